@@ -1,0 +1,1 @@
+"""Floorgraph: pictures of floor plans as classified vector layers."""

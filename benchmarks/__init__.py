@@ -1,0 +1,1 @@
+"""Measurements behind the published figures. Not part of the plugin."""

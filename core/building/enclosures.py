@@ -1,0 +1,62 @@
+"""Which regions belong together as one room, one wall or one opening."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ..arrays import Geometries, Mask, Names
+from ..classes import BUILT_IN, Role
+from ..regions.coverage import Borders, groups_of, longest_border, members_of, summed
+
+
+@dataclass(frozen=True)
+class Parts:
+    """A plan's regions, dissolved. Furniture, swings and stairs have gone into the spaces that they stand in."""
+
+    polygons: Geometries
+    classes: Names
+    roles: np.ndarray
+    borders: Borders
+    of_region: np.ndarray  # the part that each region went into
+
+    def having(self, role: Role) -> Mask:
+        return self.roles == role
+
+
+def role_of(name: str | None, own_roles: Mapping[str, Role]) -> Role:
+    """A class that nobody gave a role, like a region with no class, is something on the floor."""
+    return own_roles.get(name or "") or (BUILT_IN[name].role if name in BUILT_IN else Role.FLOOR)
+
+
+def find_parts(polygons: Geometries, classes: Names, borders: Borders, own_roles: Mapping[str, Role]) -> Parts:
+    classes = _with_floors_absorbed(
+        classes, np.array([role_of(name, own_roles) for name in classes]), borders.both_ways()
+    )
+    alike = classes[borders.first] == classes[borders.second]
+    groups = groups_of(len(polygons), borders.first[alike], borders.second[alike])
+    members = members_of(groups)
+    names = classes[[rows[0] for rows in members]]
+    return Parts(
+        np.array(
+            [polygons[rows[0]] if len(rows) == 1 else shapely.union_all(polygons[rows]) for rows in members], object
+        ),
+        names,
+        np.array([role_of(name, own_roles) for name in names]),
+        summed(groups[borders.first], groups[borders.second], borders.length),
+        groups,
+    )
+
+
+def _with_floors_absorbed(classes: Names, roles: np.ndarray, links: Borders) -> Names:
+    """Each thing on the floor takes the class of the space that it touches most. Walled in alone, it makes a room."""
+    classes, waiting = classes.copy(), roles == Role.FLOOR
+    settled = (roles == Role.SPACE) | (roles == Role.OUTSIDE)
+    while (frontier := waiting[links.first] & settled[links.second]).any():
+        host = longest_border(Borders(*(part[frontier] for part in links)), len(classes))
+        reached = host >= 0
+        classes[reached] = classes[host[reached]]
+        waiting, settled = waiting & ~reached, settled | reached
+    classes[waiting] = "room"
+    return classes

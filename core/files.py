@@ -1,0 +1,34 @@
+"""Files that are there when they are read, and whole when they appear."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import FloorgraphError
+
+RESOURCES = Path(__file__).resolve().parent.parent / "resources"
+
+
+def require_file(path: Path) -> None:
+    if path.is_dir():
+        raise FloorgraphError(f"{path} is a folder, and a file is needed here.")
+    if not path.exists():
+        raise FloorgraphError(f"{path} does not exist.")
+    if path.stat().st_size == 0:
+        raise FloorgraphError(f"{path.name} is empty: it has no bytes.")
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A path to write to. It becomes `path`, with any sidecar files, only if the block ends well."""
+    if path.is_dir():
+        raise FloorgraphError(f"{path} is a folder. Give the name of a file to write.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".floorgraph-", dir=path.parent) as folder:
+            yield Path(folder, path.name)
+            for written in Path(folder).iterdir():
+                written.replace(path.with_name(written.name))
+    except OSError as error:
+        raise FloorgraphError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -1,0 +1,1 @@
+"""The region adjacency graph and its features."""

@@ -1,0 +1,1 @@
+"""The pixel network that says where walls, openings and the outside are."""

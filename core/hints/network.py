@@ -1,0 +1,87 @@
+"""A small U-Net on the first three stages of ResNet-18, with a second output for the drawing's scale."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..classes import CLASSES
+
+WORKING_SCALE = 36.0  # px/m: a 7 cm partition is still two pixels wide
+STRIDE = 16
+
+
+def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    padding = dilation * (size // 2)
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False), nn.BatchNorm2d(outputs)
+    )
+
+
+class Residual(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        stride = 1 if inputs == outputs else 2
+        self.first = convolution(inputs, outputs, stride=stride)
+        self.second = convolution(outputs, outputs)
+        self.shortcut = nn.Identity() if stride == 1 else convolution(inputs, outputs, 1, stride)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (self.second(self.first(x).relu_()) + self.shortcut(x)).relu_()
+
+
+class Rise(nn.Module):
+    """One decoder step: double the resolution and take in the encoder's detail."""
+
+    def __init__(self, coarse: int, detail: int, outputs: int) -> None:
+        super().__init__()
+        self.coarse = convolution(coarse, outputs, 1)
+        self.detail = convolution(detail, outputs, 1)
+        self.blend = convolution(outputs, outputs)
+
+    def forward(self, coarse: Tensor, detail: Tensor) -> Tensor:
+        joined = functional.interpolate(self.coarse(coarse), scale_factor=2.0) + self.detail(detail)
+        return self.blend(joined.relu_()).relu_()
+
+
+class HintNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = convolution(3, 64, 7, 2)
+        self.stages = nn.ModuleList(
+            nn.Sequential(Residual(inputs, outputs), Residual(outputs, outputs))
+            for inputs, outputs in ((64, 64), (64, 128), (128, 256))
+        )
+        self.narrow = convolution(256, 128, 1)
+        # Whether blank paper is indoors shows only from metres away.
+        self.context = nn.ModuleList(convolution(128, 128, dilation=dilation) for dilation in (2, 4))
+        self.rises = nn.ModuleList([Rise(128, 128, 96), Rise(96, 64, 64), Rise(64, 64, 32)])
+        self.classes = nn.Conv2d(32, 4 * len(CLASSES), 1)
+        self.scale = nn.Sequential(convolution(256, 64, 1), nn.ReLU(), nn.Conv2d(64, 2, 1))
+
+    def encode(self, pictures: Tensor) -> list[Tensor]:
+        """Features at strides 2, 4, 8 and 16, from RGB in 0..1 whose sides are multiples of `STRIDE`."""
+        levels = [self.stem((pictures - 0.75) * 4).relu_()]
+        x = functional.max_pool2d(levels[0], 3, 2, 1)
+        for stage in self.stages:
+            x = stage(x)
+            levels.append(x)
+        return levels
+
+    def decode(self, levels: list[Tensor]) -> Tensor:
+        """Class logits for every pixel."""
+        x = self.narrow(levels[-1]).relu_()
+        for layer in self.context:
+            x = (x + layer(x)).relu_()
+        for rise, detail in zip(self.rises, levels[-2::-1], strict=True):
+            x = rise(x, detail)
+        return functional.pixel_shuffle(self.classes(x), 2)
+
+    def octaves(self, levels: list[Tensor]) -> Tensor:
+        """log2 of each picture's scale over `WORKING_SCALE`, averaged over the places that tell it."""
+        value, attention = self.scale(levels[-1]).float().flatten(2).unbind(1)
+        return (value * attention.softmax(1)).sum(1)
+
+
+def as_input(pictures: Tensor) -> Tensor:
+    """(N, H, W, 3) bytes as the network takes them. The channels stay last in memory, which CPUs like."""
+    return pictures.permute(0, 3, 1, 2).to(torch.float32) / 255

@@ -1,0 +1,111 @@
+"""Run the hint network over a plan of any size and scale."""
+
+import copy
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from ..arrays import Image
+from ..classes import CLASSES
+from ..progress import Progress, silent
+from ..raster.tone import grey, resized, rgb, stretched
+from .hints import Hints
+from .network import STRIDE, WORKING_SCALE, HintNetwork, as_input
+from .trainer import best_device
+
+TILE, TILE_MARGIN = 1280, 160  # the margin is as far as the network looks in practice
+PROBE = 320
+FIRST_GUESS = 384  # pixels across the sheet, which is about right for a flat
+MOST_PROBES = 5
+SETTLED_OCTAVES = 0.4
+LARGEST_ZOOM = 4.0
+MOST_WORKING_PIXELS = 60_000_000  # 46,000 m² of sheet
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A hint network made ready for prediction."""
+
+    network: HintNetwork
+    device: torch.device
+
+    @classmethod
+    def of(cls, trained: HintNetwork) -> "Reader":
+        network, device = copy.deepcopy(trained).eval(), best_device()
+        for block in list(network.modules()):
+            if isinstance(block, nn.Sequential) and isinstance(block[1], nn.BatchNorm2d):
+                block[0], block[1] = fuse_conv_bn_eval(block[0], block[1]), nn.Identity()  # type: ignore[type-var]
+        return cls(network.to(device, memory_format=torch.channels_last), device)  # type: ignore[call-overload]
+
+    def hints(self, picture: Image, pixels_per_metre: float | None = None, progress: Progress = silent) -> Hints:
+        pixels_per_metre = pixels_per_metre or self.scale(picture)
+        zoom = _bounded(WORKING_SCALE / pixels_per_metre, picture)
+        working = stretched(resized(picture, zoom))
+        rows, columns = working.shape[:2]
+        padded = _padded(working)
+        probabilities = np.empty((len(CLASSES), *padded.shape[:2]), np.uint8)
+        tiles = list(product(_spans(padded.shape[0]), _spans(padded.shape[1])))
+        for index, ((seen_rows, kept_rows), (seen_columns, kept_columns)) in enumerate(tiles):
+            found = self._probabilities(padded[seen_rows, seen_columns])
+            probabilities[:, seen_rows, seen_columns][:, kept_rows, kept_columns] = found[:, kept_rows, kept_columns]
+            progress((index + 1) / len(tiles), "")
+        inner = probabilities[:, STRIDE : STRIDE + rows, STRIDE : STRIDE + columns]
+        return Hints(np.ascontiguousarray(inner), WORKING_SCALE / zoom)
+
+    @torch.inference_mode()
+    def scale(self, picture: Image) -> float:
+        """Pixels per metre, by zooming until doors, walls and furniture look their usual size."""
+        zoom = FIRST_GUESS / max(picture.shape[:2])
+        centre = _busiest(resized(picture, zoom)) / zoom
+        for probe in range(MOST_PROBES):
+            reach = (FIRST_GUESS if probe == 0 else PROBE) / zoom
+            corner = np.clip(centre - reach / 2, 0, np.maximum(np.array(picture.shape[:2]) - reach, 0)).astype(int)
+            window = picture[corner[0] : corner[0] + int(reach), corner[1] : corner[1] + int(reach)]
+            octaves = self.network.octaves(self._encoded(_padded(stretched(resized(window, zoom))))).item()
+            zoom = _bounded(zoom / 2**octaves, picture)
+            if abs(octaves) < SETTLED_OCTAVES:
+                break
+        return WORKING_SCALE / zoom
+
+    def _encoded(self, picture: Image) -> list[torch.Tensor]:
+        return self.network.encode(as_input(torch.from_numpy(np.ascontiguousarray(rgb(picture))[None]).to(self.device)))
+
+    @torch.inference_mode()
+    def _probabilities(self, tile: Image) -> np.ndarray:
+        logits = self.network.decode(self._encoded(tile))[0].contiguous()
+        return logits.softmax(0).mul_(255).round_().byte().cpu().numpy()
+
+
+def _bounded(zoom: float, picture: Image) -> float:
+    rows, columns = picture.shape[:2]
+    return min(max(zoom, 96 / max(rows, columns)), LARGEST_ZOOM, (MOST_WORKING_PIXELS / (rows * columns)) ** 0.5)
+
+
+def _padded(picture: Image) -> Image:
+    """White paper all round, so that a drawing may touch the edge, out to a size that the network can halve."""
+    below, beside = (STRIDE + -side % STRIDE for side in picture.shape[:2])
+    return cv2.copyMakeBorder(picture, STRIDE, below, STRIDE, beside, cv2.BORDER_CONSTANT, value=(255, 255, 255))
+
+
+def _spans(length: int) -> list[tuple[slice, slice]]:
+    """For each tile along one axis: what the network sees, and the part of that which is kept."""
+    count = -(-max(length - 2 * TILE_MARGIN, 1) // TILE)
+    edges = [round(length * index / count / STRIDE) * STRIDE for index in range(count + 1)]
+    starts = [max(edge - TILE_MARGIN, 0) for edge in edges[:-1]]
+    return [
+        (slice(start, high + TILE_MARGIN), slice(low - start, high - start))
+        for start, low, high in zip(starts, edges, edges[1:], strict=False)
+    ]
+
+
+def _busiest(thumbnail: Image) -> np.ndarray:
+    """The (row, column) around which there is most drawing."""
+    detail = cv2.morphologyEx(grey(thumbnail), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).astype(np.float32)
+    for _ in range(2):
+        detail = cv2.blur(detail, (FIRST_GUESS // 4,) * 2, borderType=cv2.BORDER_CONSTANT)
+    return np.array(np.unravel_index(detail.argmax(), detail.shape))

@@ -1,0 +1,1 @@
+"""The graph network, its training and its model file."""

@@ -1,0 +1,1 @@
+"""Reading plans and telling ink from paper."""

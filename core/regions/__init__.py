@@ -1,0 +1,1 @@
+"""Polygons that cover the sheet."""

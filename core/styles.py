@@ -1,0 +1,112 @@
+"""QGIS styles for the layers, as QML. Both halves use this, so it needs only the standard library."""
+
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, tostring  # nosec B405: it only writes
+
+from .classes import CLASSES, class_name, colour
+from .fields import is_hidden
+
+CATEGORIES = "Symbology|Labeling|Fields|Forms|AttributeTable"
+CONFIDENCE_BANDS = [(0.0, 0.5, "#d7191c"), (0.5, 0.7, "#fd8d3c"), (0.7, 0.9, "#fed976"), (0.9, 1.0, "#c7e9c0")]
+SEE_THROUGH = {"room": 130, "porch": 130, "outside": 0}  # opacity of 255, so that the drawing shows
+OPACITY = 200
+ROOM_LABEL = """concat_ws('\\n', "number", "name")"""
+
+
+def styles(layer: str, fields: list[str], classes: Iterable[object] = ()) -> dict[str, str]:
+    """QML by style name, the default first. `classes` are the values in the layer's `class` column."""
+    own = sorted({name for value in classes if (name := class_name(value))} - set(CLASSES))
+    listed = {
+        "regions": CLASSES,
+        "rooms": ("room", "porch", "lift"),
+        "walls": ("wall",),
+        "openings": ("door", "window"),
+    }
+    if layer in listed:
+        renderers = {"Classes": _by_class([*listed[layer], *own])}
+    else:
+        renderers = {"Plain": _single(layer)}
+    if layer == "regions" and "confidence" in fields:
+        renderers["Confidence"] = _by_confidence()
+    return {name: _document(renderer, fields, layer == "rooms") for name, renderer in renderers.items()}
+
+
+def _document(renderer: Element, fields: list[str], labelled: bool) -> str:
+    root = Element("qgis", version="3.40.0", styleCategories=CATEGORIES, labelsEnabled=str(int(labelled)))
+    root.append(renderer)
+    if labelled:
+        settings = SubElement(SubElement(root, "labeling", type="simple"), "settings")
+        SubElement(
+            settings, "text-style", fieldName=ROOM_LABEL, isExpression="1", fontSize="8", textColor="120,60,0,255"
+        )
+        SubElement(settings, "placement", placement="4")
+    widgets = SubElement(root, "fieldConfiguration")
+    columns = SubElement(SubElement(root, "attributetableconfig"), "columns")
+    for name in fields:
+        hidden = is_hidden(name)
+        SubElement(columns, "column", name=name, type="field", hidden=str(int(hidden)), width="-1")
+        if hidden or name == "class":
+            widget = SubElement(
+                SubElement(widgets, "field", name=name), "editWidget", type="Hidden" if hidden else "UniqueValues"
+            )
+            options = SubElement(SubElement(widget, "config"), "Option", type="Map")
+            SubElement(options, "Option", name="Editable", type="bool", value="true")
+    return tostring(root, encoding="unicode")
+
+
+def _rgba(hexadecimal: str, opacity: int) -> str:
+    return ",".join(map(str, [*bytes.fromhex(hexadecimal[1:]), opacity]))
+
+
+def _symbol(symbols: Element, kind: str, **properties: str) -> str:
+    name = str(len(symbols))
+    layer = SubElement(SubElement(symbols, "symbol", name=name, type=kind), "layer", {"class": f"Simple{kind.title()}"})
+    options = SubElement(layer, "Option", type="Map")
+    for key, value in properties.items():
+        SubElement(options, "Option", name=key, type="QString", value=value)
+    return name
+
+
+def _fill(symbols: Element, hexadecimal: str, opacity: int) -> str:
+    outline = _rgba("#30343c", min(opacity, 150))
+    return _symbol(symbols, "fill", color=_rgba(hexadecimal, opacity), outline_color=outline, outline_width="0.1")
+
+
+def _by_class(classes: list[str]) -> Element:
+    renderer = Element("renderer-v2", type="categorizedSymbol", attr='lower(trim("class"))')
+    categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
+    for name in classes:
+        symbol = _fill(symbols, colour(name), SEE_THROUGH.get(name, OPACITY))
+        SubElement(categories, "category", value=name, label=name, symbol=symbol, render="true", type="string")
+    rest = _fill(symbols, "#b0b0b0", 70)
+    SubElement(categories, "category", value="", label="other or none", symbol=rest, render="true", type="string")
+    return renderer
+
+
+def _by_confidence() -> Element:
+    renderer = Element("renderer-v2", type="graduatedSymbol", attr='if("checked", 1, "confidence")')
+    ranges, symbols = SubElement(renderer, "ranges"), SubElement(renderer, "symbols")
+    for low, high, shade in CONFIDENCE_BANDS:
+        symbol = _fill(symbols, shade, OPACITY if high < 1 else 50)
+        SubElement(
+            ranges,
+            "range",
+            lower=str(low),
+            upper=str(high),
+            label=f"{low:.0%} to {high:.0%}",
+            symbol=symbol,
+            render="true",
+        )
+    return renderer
+
+
+def _single(layer: str) -> Element:
+    renderer = Element("renderer-v2", type="singleSymbol")
+    symbols = SubElement(renderer, "symbols")
+    if layer == "edges":
+        _symbol(symbols, "line", line_color=_rgba("#5f3dc4", 110), line_width="0.15")
+    elif layer == "nodes":
+        _symbol(symbols, "marker", color=_rgba("#5f3dc4", 255), outline_style="no", size="1.2")
+    else:
+        _fill(symbols, "#d7191c", 120)
+    return renderer

@@ -1,0 +1,1 @@
+"""Seeded floor plans with exact labels: layout, then building, furnishing, drawing and wear."""

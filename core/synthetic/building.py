@@ -1,0 +1,241 @@
+"""Turn cells into walls, railings, openings and the rooms that they enclose, in metres."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from scipy.cluster.hierarchy import DisjointSet
+from shapely import Geometry, LineString, Point, Polygon
+from shapely.ops import substring
+
+from ..arrays import Floats
+from .chance import Chance
+from .layout import Cell
+
+OUTSIDE = -1
+RAILING_THICKNESS = 0.06
+
+
+@dataclass(frozen=True)
+class Opening:
+    kind: str  # door or window
+    leaf: str  # single, double, sliding, folding, garage or none
+    centre_line: LineString
+    thickness: float
+    side: int  # 1 if it opens to the left of its centre line, else -1
+    shape: Polygon
+
+    @property
+    def width(self) -> float:
+        return self.centre_line.length
+
+    def at(self, points: object) -> Floats:
+        """From (along, across), where `across` runs from the centre line to the opening side."""
+        start, end = np.array(self.centre_line.coords)[[0, -1]]
+        along = (end - start) / np.hypot(*(end - start))
+        return start + np.asarray(points, float) @ [along, self.side * np.array([-along[1], along[0]])]
+
+    def arcs(self, degrees: float) -> list[Floats]:
+        """For each hinged leaf: its hinge, then the arc from shut to open."""
+        turn = np.linspace(0, np.radians(degrees), 12)
+        hinges = {"single": [(0, 1)], "double": [(0, 1), (self.width, -1)]}.get(self.leaf, [])
+        reach, face = self.width / max(len(hinges), 1), self.thickness / 2
+        return [
+            self.at([(x, face), *np.c_[x + way * reach * np.cos(turn), face + reach * np.sin(turn)]])
+            for x, way in hinges
+        ]
+
+
+@dataclass(frozen=True)
+class Room:
+    shape: Polygon
+    use: str
+
+
+@dataclass
+class Border:
+    """A straight or gently curved stretch between two cells."""
+
+    line: LineString
+    cells: tuple[int, int]
+    thickness: float
+    taken: list[tuple[float, float]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Building:
+    outer_walls: Geometry
+    walls: Geometry  # the outer ones and columns included
+    railings: Geometry
+    openings: list[Opening]
+    rooms: list[Room]
+    footprint: Geometry
+
+
+def build(chance: Chance, cells: list[Cell]) -> Building:
+    inner = chance.weighted({chance.uniform(0.065, 0.16): 8, chance.uniform(0.16, 0.3): 1.5, 0.05: 1})
+    outer = chance.weighted({chance.uniform(0.2, 0.42): 7, chance.uniform(0.42, 0.62): 1, inner: 1.5})
+    indoors = shapely.union_all([cell.shape for cell in cells if cell.use != "porch"])
+    outer_walls = indoors.boundary.buffer(outer / 2, join_style="mitre", mitre_limit=2)
+    footprint = indoors.buffer(outer / 2, join_style="mitre", mitre_limit=2)
+    borders, solids, rails = [], [outer_walls], []
+    bearing = chance.choice([0, 0, 0.15, 0.3])
+    for pair, line in _stretches(cells):
+        outdoors = [index == OUTSIDE or cells[index].use == "porch" for index in pair]
+        if all(outdoors):
+            rails.append(line.buffer(RAILING_THICKNESS / 2, cap_style="square"))
+            continue
+        thickness = outer if any(outdoors) else max(inner, 0.7 * outer) if chance.happens(bearing) else inner
+        borders.append(Border(line, pair, thickness))
+        if not any(outdoors):
+            solids.append(line.buffer(thickness / 2, cap_style="square", join_style="mitre") & footprint)
+
+    margin = max(outer, inner) / 2
+    openings = _doors(chance, borders, cells, margin) + _windows(chance, borders, cells, margin)
+    gaps = [o.centre_line.buffer(o.thickness / 2 + 0.004, cap_style="flat", join_style="mitre") for o in openings]
+    holes = shapely.union_all(gaps)
+    extras = shapely.union_all(_columns_and_stubs(chance, cells, borders, inner, holes.buffer(0.9, quad_segs=1)))
+    solid = shapely.union_all([*solids, extras], grid_size=1e-4)
+    railings = shapely.union_all(rails) - solid if rails else Polygon()
+    barrier = solid | railings
+    tree = shapely.STRtree([cell.shape for cell in cells])
+    spaces = shapely.get_parts(shapely.union_all([cell.shape for cell in cells]) - barrier)
+    rooms = [Room(s.simplify(1e-3), cells[tree.nearest(s.point_on_surface())].use) for s in spaces if s.area > 0.05]
+    return Building(outer_walls - holes, (solid - holes).simplify(1e-3), railings, openings, rooms, footprint)
+
+
+def _stretches(cells: list[Cell]) -> list[tuple[tuple[int, int], LineString]]:
+    owners = defaultdict(list)
+    for index, cell in enumerate(cells):
+        for ring in shapely.get_rings(cell.shape):
+            for ends in pairwise(ring.coords):
+                owners[tuple(sorted(ends))].append(index)
+    shared = defaultdict(list)
+    for segment, indices in owners.items():
+        shared[indices[0], indices[1] if len(indices) > 1 else OUTSIDE].append(segment)
+    stretches = []
+    for pair, segments in shared.items():
+        for line in shapely.get_parts(shapely.line_merge(shapely.multilinestrings(segments))):
+            points = shapely.get_coordinates(line.simplify(1e-3))
+            steps = np.diff(points, axis=0) @ [1, 1j]
+            corners = [0, *np.flatnonzero(np.abs(np.angle(steps[1:] / steps[:-1])) > 0.2) + 1, len(points) - 1]
+            stretches += [(pair, LineString(points[start : end + 1])) for start, end in pairwise(corners)]
+    return stretches
+
+
+def _open(border: Border, start: float, width: float, kind: str, leaf: str, into: Cell, flip: bool) -> Opening | None:
+    if any(start < end + 0.12 and start + width > begin - 0.12 for begin, end in border.taken):
+        return None
+    border.taken.append((start, start + width))
+    line = substring(border.line, start, start + width)
+    line = line.reverse() if flip else line
+    shape = line.buffer(border.thickness / 2, cap_style="flat", join_style="mitre")
+    leftwards = Opening(kind, leaf, line, border.thickness, 1, shape)
+    if into.shape.contains(Point(leftwards.at([(width / 2, 0.3)])[0])):
+        return leftwards
+    return Opening(kind, leaf, line, border.thickness, -1, shape)
+
+
+def _doors(chance: Chance, borders: list[Border], cells: list[Cell], margin: float) -> list[Opening]:
+    """Enough doors to reach every room, from corridors where possible, and a few more."""
+    leaves = {"single": 12, "double": 1, "sliding": 0.8, "folding": 0.3, "none": 0.8}
+    # Estate agents often draw no leaves at all, and some buildings keep to one kind.
+    if chance.happens(0.16):
+        leaves = {chance.choice(["none", "none", "double", "sliding"]): 1}
+    usual_width = chance.uniform(0.72, 0.92)
+
+    def uses(border: Border) -> list[str]:
+        return ["outside" if index == OUTSIDE else cells[index].use for index in border.cells]
+
+    def reluctance(border: Border) -> float:
+        costs = {
+            "corridor": -2,
+            "open plan": -1.5,
+            "hall": -1.2,
+            "living": -0.6,
+            "toilet": 1,
+            "bathroom": 1,
+            "lift": 1.5,
+            "shaft": 9,
+        }
+        return sum(costs.get(use, 0) for use in uses(border)) + chance.random()
+
+    reached, doors = DisjointSet([OUTSIDE, *range(len(cells))]), []
+    for border in sorted(borders, key=reluctance):
+        here, room_for = uses(border), border.line.length - 2 * margin
+        wanted = not reached.connected(*border.cells) or chance.happens(0.06) or "garage" in here and "outside" in here
+        if not wanted or room_for < 0.62 or "shaft" in here:
+            continue
+        leaf = (
+            "garage" if {"garage", "outside"} == set(here) else "sliding" if "lift" in here else chance.weighted(leaves)
+        )
+        leaf = "single" if leaf == "none" and {"outside", "porch"} & set(here) else leaf
+        width = {"double": chance.uniform(1.2, 1.8), "garage": 2.4, "sliding": chance.uniform(0.8, 1.6)}.get(leaf)
+        if width is None or width > room_for:
+            leaf, width = leaf if width is None else "single", min(usual_width * chance.uniform(0.88, 1.15), room_for)
+        slack = room_for - width
+        near_end = min(slack, chance.uniform(0.0, 0.25))
+        start = margin + chance.choice([near_end, slack - near_end, chance.uniform(0, slack)])
+        sides = [cells[index] for index in border.cells if index != OUTSIDE]
+        into = min(sides, key=lambda cell: (cell.use == "corridor") * 0.8 + chance.random())
+        if door := _open(border, start, width, "door", leaf, into, chance.happens(0.5)):
+            outwards = "outside" in here and chance.happens(0.5)
+            side = -door.side if outwards else door.side
+            doors.append(Opening("door", leaf, door.centre_line, door.thickness, side, door.shape))
+            reached.merge(*border.cells)
+    return doors
+
+
+def _windows(chance: Chance, borders: list[Border], cells: list[Cell], margin: float) -> list[Opening]:
+    usual_width, pier = (
+        chance.uniform(0.9, 2.2),
+        chance.choice([0.13, chance.uniform(0.25, 1.6), chance.uniform(0.25, 1.6)]),
+    )
+    density, glazed_partitions = chance.uniform(0.4, 1), chance.happens(0.15)
+    windows = []
+    for border in borders:
+        inside = [cells[index] for index in border.cells if index != OUTSIDE and cells[index].use != "porch"]
+        odds = density if len(inside) == 1 else 0.25 * glazed_partitions
+        room_for = border.line.length - 2 * margin - 0.1
+        if room_for < 0.5 or inside[0].use in ("lift", "shaft") or not chance.happens(odds):
+            continue
+        width = 0.6 if inside[0].shape.area < 5 else usual_width * chance.choice([1, 1, 1, 0.6, 1.5])
+        width = min(width, room_for)
+        count = max(1, int(room_for / (width + pier))) if chance.happens(0.6) else 1
+        for index in range(count):
+            slot = room_for / count
+            start = margin + 0.05 + index * slot + (slot - width) * (0.5 if count > 1 else chance.uniform(0.2, 0.8))
+            windows.append(_open(border, start, width, "window", "none", inside[0], False))
+    return [window for window in windows if window]
+
+
+def _columns_and_stubs(
+    chance: Chance, cells: list[Cell], borders: list[Border], inner: float, keep_clear: Geometry
+) -> list[Geometry]:
+    size, cap = chance.uniform(0.25, 0.55), chance.choice(["square", "square", "round"])
+    found = []
+    for cell in cells:
+        if cell.shape.area > 45 and cell.use != "porch" and chance.happens(0.6):
+            left, bottom, right, top = cell.shape.bounds
+            grid = shapely.points(*np.meshgrid(np.arange(left + 3, right, 5), np.arange(bottom + 3, top, 5))).ravel()
+            found += list(
+                shapely.buffer(grid[shapely.contains(cell.shape.buffer(-1.5), grid)], size / 2, cap_style=cap)
+            )
+    pilasters = chance.choice([0, 0, 0.05, 0.3])
+    for border in borders:
+        if chance.happens(pilasters):
+            found.append(Point(border.line.coords[0]).buffer(size / 2, cap_style="square"))
+        cell = cells[border.cells[0]]
+        if border.line.length > 3 and cell.use in ("living", "kitchen", "bedroom", "hall") and chance.happens(0.14):
+            foot, ahead = (np.array(border.line.interpolate(border.line.length / 2 + d).coords[0]) for d in (0, 0.1))
+            normal = (ahead - foot)[::-1] * [-10, 10]
+            normal *= 1 if cell.shape.contains(Point(foot + 0.3 * normal)) else -1
+            tip = foot + normal * chance.uniform(0.6, 1.8)
+            if cell.shape.boundary.distance(Point(tip + 0.8 * normal)) > 0.8 and cell.shape.contains(
+                Point(tip + normal)
+            ):
+                found.append(LineString([foot, tip]).buffer(inner / 2, cap_style="flat"))
+    shapely.prepare(keep_clear)
+    return [shape for shape in found if not keep_clear.intersects(shape)]

@@ -1,0 +1,94 @@
+"""The labelled sets' `train` folders, with what their labels really say."""
+
+import tomllib
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyogrio
+import shapely
+
+from floorgraph.core.arrays import Geometries, Integers
+from floorgraph.core.classes import CLASSES
+from floorgraph.core.hints.examples import ANYTHING, bits
+
+RECIPE = tomllib.loads(Path(__file__).with_name("sets.toml").read_text(encoding="utf-8"))
+GENERATED = "generated"
+FLOOR = bits(["room", "object", "stair", "swing", "lift"])
+OUTDOORS = bits(["outside", "porch", "railing", "object", "stair", "swing"])
+DOOR_WIDTH_M = 0.8
+WALL_LENGTH_M = 55.0  # of a usual flat: a rough scale for the sets that label nothing but walls
+
+
+@dataclass(frozen=True)
+class LabelledPlan:
+    path: Path
+    shapes: Geometries  # in pixels, y = -row; later ones lie on top
+    allowed: Integers  # `bits` of the classes that each shape could be
+    pixels_per_metre: float
+    scale_is_known: bool
+    held_out: bool
+
+
+def validation_plans(folder: Path) -> list[Path]:
+    """One in six of a `train` folder, drawn by name, so that sets that share buildings hold out the same ones."""
+    ranked = sorted(folder.iterdir(), key=lambda path: zlib.crc32(path.stem.encode()))
+    return sorted(ranked[: len(ranked) // 6]) if folder.with_name("test").exists() else []
+
+
+def labelled_plans(plans: Path, name: str) -> list[LabelledPlan]:
+    options = RECIPE["sets"][name]
+    labels = plans / name / "labels.gpkg"
+    meta, _, wkb, values = pyogrio.raw.read(labels, layer="truth")
+    columns, shapes = dict(zip(meta["fields"], values, strict=True)), shapely.from_wkb(wkb)
+    meaning = _meaning(set(columns["class"]), options)
+    found, held_out = [], validation_plans(plans / name / "train")
+    for path in sorted((plans / name / "train").iterdir()):
+        own = columns["plan"] == path.stem
+        truth, classes = shapes[own], columns["class"][own]
+        scale = options.get("pixels_per_metre") or _scale_from_doors(truth[classes == "door"])
+        rough_scale = shapely.length(truth[classes == "wall"]).sum() / 2 / WALL_LENGTH_M
+        allowed = np.array([meaning[label] for label in classes])
+        if options.get("openings_include_swings"):
+            rooms = shapely.from_wkb(pyogrio.raw.read(labels, layer="rooms", where=f"plan = '{path.stem}'")[2])
+            truth, allowed = _doorways_apart(truth, classes, allowed, rooms, scale or rough_scale)
+        found.append(LabelledPlan(path, truth, allowed, scale or rough_scale, scale is not None, path in held_out))
+    return found
+
+
+def _meaning(labels: set[str], options: dict) -> dict[str, int]:
+    meaning = {name: bits([name]) for name in CLASSES}
+    meaning |= {"floor": FLOOR, "unlabelled": ANYTHING, "other": ANYTHING ^ bits(labels & set(CLASSES))}
+    if "swing" not in labels:
+        meaning["porch"] |= bits(["swing", "object", "stair"])
+        meaning["outside"] |= bits(["swing"]) if "porch" in labels else OUTDOORS
+    if options.get("railings_are_walls"):
+        meaning["wall"] |= bits(["railing"])
+        meaning["window"] |= bits(["railing"])
+    return meaning
+
+
+def _scale_from_doors(doors: Geometries) -> float | None:
+    if not len(doors):
+        return None
+    corners = shapely.get_coordinates(shapely.oriented_envelope(doors)).reshape(-1, 5, 2)
+    return float(np.median(np.linalg.norm(np.diff(corners, axis=1), axis=2).max(1))) / DOOR_WIDTH_M
+
+
+def _doorways_apart(
+    truth: Geometries, classes: np.ndarray, allowed: Integers, rooms: Geometries, scale: float
+) -> tuple[Geometries, Integers]:
+    """Split openings that were outlined with their swings and sills: only the part between the jambs is certain."""
+    walls, indoors = (shapely.union_all(shapely.make_valid(part)) for part in (truth[classes == "wall"], rooms))
+    shapes, meanings = list(truth), list(allowed)
+    for index in np.flatnonzero(np.isin(classes, ["door", "window"])):
+        opening, kind = shapely.make_valid(truth[index]), classes[index]
+        meanings[index] |= bits(["swing", "outside", "porch"])
+        unroofed = opening.buffer(0.04 * scale) - indoors
+        jambs = (walls & unroofed).convex_hull
+        # Widened a little, since the rooms were outlined loosely and leave some doorways a hair wide.
+        shapes += [opening & indoors, (jambs & unroofed - walls).buffer(0.015 * scale, join_style="mitre") - walls]
+        meanings += [bits(["swing"]) if kind == "door" else FLOOR, bits([kind])]
+    areas = shapely.buffer(shapes, 0)
+    return areas[~shapely.is_empty(areas)], np.array(meanings)[~shapely.is_empty(areas)]
