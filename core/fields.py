@@ -7,6 +7,7 @@ HINT_INK = "h_ink"  # how dark the region is
 HINT_AREA = "h_area_m2"  # its area at the hints' scale, which also shows whether it has been reshaped since
 HINT_FIELDS = (*HINTS, HINT_INK, HINT_AREA)
 FEATURE_PREFIX = "f_"
+AS_MADE = "as_made"  # what a feature was like before the user saw it
 
 PUBLIC = (
     "plan",
@@ -24,4 +25,4 @@ PUBLIC = (
 
 def is_hidden(name: str) -> bool:
     """Whether a column is for the networks and not for people."""
-    return name in HINT_FIELDS or name.startswith(FEATURE_PREFIX)
+    return name in (*HINT_FIELDS, AS_MADE) or name.startswith(FEATURE_PREFIX)

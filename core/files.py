@@ -1,5 +1,6 @@
 """Files that are there when they are read, and whole when they appear."""
 
+import configparser
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,12 @@ from pathlib import Path
 from .errors import FloorgraphError
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
+
+
+def version() -> str:
+    metadata = configparser.ConfigParser()
+    metadata.read(RESOURCES.with_name("metadata.txt"), encoding="utf-8")
+    return metadata["general"]["version"]
 
 
 def require_file(path: Path) -> None:

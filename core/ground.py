@@ -4,10 +4,18 @@ import numpy as np
 import shapely
 from rasterio import warp
 from rasterio.crs import CRS
+from rasterio.errors import CRSError
 from rasterio.transform import Affine
 
 from .arrays import Geometries
 from .errors import FloorgraphError
+
+
+def crs_text(crs: str | CRS | None) -> str | None:
+    try:
+        return CRS.from_user_input(crs).to_wkt() if crs else None
+    except CRSError as error:
+        raise FloorgraphError(f"{crs} is not a known CRS. Give one like EPSG:3067.") from error
 
 
 def to_metres(crs: str | None, x: float, y: float) -> Affine | None:

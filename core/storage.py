@@ -2,7 +2,7 @@
 
 import sqlite3
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -16,12 +16,15 @@ from rasterio.warp import transform
 from . import fields
 from .errors import FloorgraphError
 from .files import require_file, whole_file
+from .interface import LAYER_SEPARATOR
 from .layers import Layer
 from .styles import styles
 
-GEOMETRY_TYPES = {"edges": "LineString", "nodes": "Point"}
+GEOMETRY_TYPES = dict.fromkeys(("edges", "wall_lines", "routes"), "LineString") | dict.fromkeys(
+    ("nodes", "problems"), "Point"
+)
+GEOMETRY_TYPES["dividers"] = "MultiLineString"
 SHAPEFILE_NAMES = {name[:10]: name for name in fields.PUBLIC}
-LAYER_SEPARATOR = "|layername="  # as QGIS writes it
 STYLE_TABLE = """CREATE TABLE IF NOT EXISTS layer_styles (
     id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, f_table_catalog TEXT(256), f_table_schema TEXT(256),
     f_table_name TEXT(256), f_geometry_column TEXT(256), styleName TEXT(30), styleQML TEXT, styleSLD TEXT,
@@ -49,7 +52,8 @@ def read_layer(source: str | Path, usual_name: str) -> Layer:
     columns = {
         SHAPEFILE_NAMES.get(field.lower(), field): _typed(column, dtype)
         for field, dtype, column in zip(meta["fields"], meta["dtypes"], values, strict=True)
-        if field.lower() != "fid"  # a copy of another file's row number, which a GeoPackage would demand be unique
+        if field.lower()
+        not in ("fid", "row_in_copy")  # a copy of another file's row number, which a GeoPackage would demand be unique
     }
     return Layer(shapely.from_wkb(wkb, on_invalid="fix"), columns, meta["crs"])
 
@@ -78,12 +82,42 @@ def _explained(path: Path) -> Iterator[None]:
         raise FloorgraphError(f"{path.name} is not a vector layer that can be read, or it is damaged.") from error
 
 
+def read_region_layers(sources: Iterable[str | Path | None]) -> list[Layer]:
+    """A folder stands for every GeoPackage in it that has regions."""
+    found = []
+    for source in filter(None, sources):
+        if Path(source).is_dir():
+            packages = sorted(path for path in Path(source).iterdir() if path.suffix.lower() == ".gpkg")
+            found += [read_layer(path, "regions") for path in packages if "regions" in layer_names(path)]
+        else:
+            found.append(read_layer(source, "regions"))
+    if not found:
+        raise FloorgraphError("There are no regions to read. Give region layers, or a folder of results.")
+    return found
+
+
+def check_writable(path: Path, several: bool) -> None:
+    suffixes = (".gpkg",) if several else (".gpkg", ".shp", ".geojson")
+    if path.suffix.lower() not in suffixes:
+        raise FloorgraphError(f"Cannot write to {path.name}. Give a name that ends in {' or '.join(suffixes)}.")
+
+
+def write_outputs(outputs: Iterable[tuple[Path | None, str, Layer]]) -> None:
+    """Layers by destination and name. Those with no destination are not wanted."""
+    by_file: dict[Path, dict[str, Layer]] = {}
+    for path, name, layer in outputs:
+        if path:
+            by_file.setdefault(path, {})[name] = layer
+    for path, layers in by_file.items():
+        check_writable(path, several=len(layers) > 1)
+    for path, layers in by_file.items():
+        write_layers(path, layers)
+
+
 def write_layers(path: Path, layers: Mapping[str, Layer]) -> None:
     """A GeoPackage keeps its other layers and gets styles. Any other format takes a single layer."""
+    check_writable(path, several=len(layers) > 1)
     packaged = path.suffix.lower() == ".gpkg"
-    if not packaged and (len(layers) > 1 or path.suffix.lower() not in (".shp", ".geojson")):
-        wanted = ".gpkg" if len(layers) > 1 else ".gpkg, .shp or .geojson"
-        raise FloorgraphError(f"Cannot write {', '.join(layers)} to {path.name}. Give a name that ends in {wanted}.")
     with whole_file(path) as draft:
         try:
             if packaged and path.exists() and path.stat().st_size:
@@ -106,7 +140,7 @@ def _copy_package(path: Path, draft: Path) -> None:
 
 
 def _write(path: Path, name: str, layer: Layer) -> None:
-    geometry_type = GEOMETRY_TYPES.get(name, "MultiPolygon")
+    geometry_type = GEOMETRY_TYPES.get(name.removeprefix("unmatched_"), "MultiPolygon")
     with warnings.catch_warnings(action="ignore"):  # that there is no CRS, or that a Shapefile shortens names
         pyogrio.raw.write(
             path,

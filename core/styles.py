@@ -6,11 +6,23 @@ from xml.etree.ElementTree import Element, SubElement, tostring  # nosec B405: i
 from .classes import CLASSES, class_name, colour
 from .fields import is_hidden
 
-CATEGORIES = "Symbology|Labeling|Fields|Forms|AttributeTable"
+CATEGORIES = "Symbology|Symbology3D|Labeling|Fields|Forms|AttributeTable"
 CONFIDENCE_BANDS = [(0.0, 0.5, "#d7191c"), (0.5, 0.7, "#fd8d3c"), (0.7, 0.9, "#fed976"), (0.9, 1.0, "#c7e9c0")]
 SEE_THROUGH = {"room": 130, "porch": 130, "outside": 0}  # opacity of 255, so that the drawing shows
 OPACITY = 200
-ROOM_LABEL = """concat_ws('\\n', "number", "name")"""
+WALL_HEIGHT_M = 2.7
+LINES = {
+    "edges": ("#5f3dc4", 110, "0.15"),
+    "wall_lines": ("#e03131", 255, "0.4"),
+    "routes": ("#2f9e44", 255, "0.4"),
+    "dividers": ("#d6336c", 255, "0.5"),
+}
+MARKERS = {"nodes": ("circle", "#5f3dc4", "1.5"), "problems": ("triangle", "#e03131", "4")}
+# An estimated area must not pass for a measured one.
+ROOM_LABEL = (
+    """concat("number" || '\\n', "name" || '\\n', """
+    """if("scale_source" = 'estimate', '≈ ' || round("area_m2"), format_number("area_m2", 1)) || ' m²')"""
+)
 
 
 def styles(layer: str, fields: list[str], classes: Iterable[object] = ()) -> dict[str, str]:
@@ -22,18 +34,21 @@ def styles(layer: str, fields: list[str], classes: Iterable[object] = ()) -> dic
         "walls": ("wall",),
         "openings": ("door", "window"),
     }
-    if layer in listed:
+    if layer in listed and "class" in fields:
         renderers = {"Classes": _by_class([*listed[layer], *own])}
     else:
-        renderers = {"Plain": _single(layer)}
+        renderers = {"Plain": _single(layer.removeprefix("unmatched_"))}
     if layer == "regions" and "confidence" in fields:
         renderers["Confidence"] = _by_confidence()
-    return {name: _document(renderer, fields, layer == "rooms") for name, renderer in renderers.items()}
+    return {name: _document(renderer, fields, layer) for name, renderer in renderers.items()}
 
 
-def _document(renderer: Element, fields: list[str], labelled: bool) -> str:
+def _document(renderer: Element, fields: list[str], layer: str) -> str:
+    labelled = layer == "rooms"
     root = Element("qgis", version="3.40.0", styleCategories=CATEGORIES, labelsEnabled=str(int(labelled)))
     root.append(renderer)
+    if layer == "walls" and "area_m2" in fields:
+        _extrusion(root)
     if labelled:
         settings = SubElement(SubElement(root, "labeling", type="simple"), "settings")
         SubElement(
@@ -59,12 +74,14 @@ def _rgba(hexadecimal: str, opacity: int) -> str:
 
 
 def _symbol(symbols: Element, kind: str, **properties: str) -> str:
-    name = str(len(symbols))
-    layer = SubElement(SubElement(symbols, "symbol", name=name, type=kind), "layer", {"class": f"Simple{kind.title()}"})
+    number = str(len(symbols))
+    layer = SubElement(
+        SubElement(symbols, "symbol", name=number, type=kind), "layer", {"class": f"Simple{kind.title()}"}
+    )
     options = SubElement(layer, "Option", type="Map")
     for key, value in properties.items():
         SubElement(options, "Option", name=key, type="QString", value=value)
-    return name
+    return number
 
 
 def _fill(symbols: Element, hexadecimal: str, opacity: int) -> str:
@@ -103,10 +120,38 @@ def _by_confidence() -> Element:
 def _single(layer: str) -> Element:
     renderer = Element("renderer-v2", type="singleSymbol")
     symbols = SubElement(renderer, "symbols")
-    if layer == "edges":
-        _symbol(symbols, "line", line_color=_rgba("#5f3dc4", 110), line_width="0.15")
-    elif layer == "nodes":
-        _symbol(symbols, "marker", color=_rgba("#5f3dc4", 255), outline_style="no", size="1.2")
+    if layer in LINES:
+        _symbol(symbols, "line", line_color=_rgba(*LINES[layer][:2]), line_width=LINES[layer][2])
+    elif layer in MARKERS:
+        name, shade, size = MARKERS[layer]
+        _symbol(symbols, "marker", name=name, color=_rgba(shade, 255), outline_color=_rgba("#ffffff", 255), size=size)
     else:
-        _fill(symbols, "#d7191c", 120)
+        _fill(symbols, "#d7191c", {"sheet": 0, "texts": 40}.get(layer, 120))
     return renderer
+
+
+def _extrusion(root: Element) -> None:
+    """`area_m2` tells how long a metre is in the layer's units."""
+    symbol = SubElement(SubElement(root, "renderer-3d", type="vector"), "symbol", type="polygon", material_type="phong")
+    SubElement(
+        symbol,
+        "data",
+        {"extrusion-height": str(WALL_HEIGHT_M), "alt-clamping": "relative", "culling-mode": "no-culling"},
+    )
+    SubElement(
+        symbol,
+        "material",
+        diffuse="225,222,215,255",
+        ambient="110,110,110,255",
+        specular="0,0,0,255",
+        shininess="0",
+        opacity="1",
+    )
+    SubElement(symbol, "edges", enabled="1", width="1", color="60,60,60,255")
+    option = SubElement(SubElement(symbol, "data-defined-properties"), "Option", type="Map")
+    height = SubElement(
+        SubElement(option, "Option", name="properties", type="Map"), "Option", name="extrusionHeight", type="Map"
+    )
+    expression = f'{WALL_HEIGHT_M} * coalesce(sqrt(area($geometry) / "area_m2"), 1)'
+    for name, kind, value in (("active", "bool", "true"), ("expression", "QString", expression), ("type", "int", "3")):
+        SubElement(height, "Option", name=name, type=kind, value=value)

@@ -3,6 +3,7 @@
 import copy
 import functools
 import pickle
+import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -25,6 +26,7 @@ PEAK_RATE = 1.5e-3
 WARM_UP_STEPS = 150
 COOLING_SHARE = 0.45  # the rate is flat until this share of the steps is left, so a run can be lengthened
 SAVE_EVERY = 100
+EARLY_STEP = 5000  # this half-trained network is kept, to give the graph network poor hints to learn from
 POOL, CROPS_PER_PLAN = 96, 5  # generated plans in use at a time, and how often each is cropped
 
 
@@ -100,6 +102,8 @@ def train_hints(edition: str, plans: Path, work: Path, seed: int, log: Callable[
             unfinished = checkpoint.with_suffix(".part")
             torch.save({"step": step + 1, **{name: part.state_dict() for name, part in parts.items()}}, unfinished)
             unfinished.replace(checkpoint)
+            if step + 1 == EARLY_STEP:
+                shutil.copyfile(checkpoint, work / f"{edition}.early.checkpoint")
             log(f"{edition} hints: step {step + 1}, loss {np.mean(losses):.3f}, {time.perf_counter() - began:.0f} s")
             losses.clear()
     return average

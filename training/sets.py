@@ -29,6 +29,7 @@ class LabelledPlan:
     pixels_per_metre: float
     scale_is_known: bool
     held_out: bool
+    loose_doorways: bool = False  # a doorway may lie partly in what is labelled as its swing
 
 
 def validation_plans(folder: Path) -> list[Path]:
@@ -53,7 +54,10 @@ def labelled_plans(plans: Path, name: str) -> list[LabelledPlan]:
         if options.get("openings_include_swings"):
             rooms = shapely.from_wkb(pyogrio.raw.read(labels, layer="rooms", where=f"plan = '{path.stem}'")[2])
             truth, allowed = _doorways_apart(truth, classes, allowed, rooms, scale or rough_scale)
-        found.append(LabelledPlan(path, truth, allowed, scale or rough_scale, scale is not None, path in held_out))
+        loose = options.get("openings_include_swings", False)
+        found.append(
+            LabelledPlan(path, truth, allowed, scale or rough_scale, scale is not None, path in held_out, loose)
+        )
     return found
 
 
@@ -81,14 +85,21 @@ def _doorways_apart(
 ) -> tuple[Geometries, Integers]:
     """Split openings that were outlined with their swings and sills: only the part between the jambs is certain."""
     walls, indoors = (shapely.union_all(shapely.make_valid(part)) for part in (truth[classes == "wall"], rooms))
+    storey = indoors.buffer(0.17 * scale, join_style="mitre").buffer(-0.17 * scale, join_style="mitre")
+    between_rooms = storey - indoors.buffer(0.002 * scale) - walls.buffer(0.05 * scale, join_style="mitre")
     shapes, meanings = list(truth), list(allowed)
     for index in np.flatnonzero(np.isin(classes, ["door", "window"])):
         opening, kind = shapely.make_valid(truth[index]), classes[index]
-        meanings[index] |= bits(["swing", "outside", "porch"])
         unroofed = opening.buffer(0.04 * scale) - indoors
-        jambs = (walls & unroofed).convex_hull
+        doorway = (walls & unroofed).convex_hull & unroofed - walls
+        gaps = shapely.get_parts(between_rooms & opening.buffer(0.15 * scale, join_style="mitre"))
+        joining = shapely.dwithin(gaps[:, None], shapely.get_parts(indoors), 0.01 * scale).sum(1) > 1
+        doorway |= shapely.union_all(gaps[joining])
         # Widened a little, since the rooms were outlined loosely and leave some doorways a hair wide.
-        shapes += [opening & indoors, (jambs & unroofed - walls).buffer(0.015 * scale, join_style="mitre") - walls]
+        doorway = doorway.buffer(0.02 * scale, join_style="mitre") - walls
+        shapes[index] = opening - indoors - doorway
+        meanings[index] |= bits(["swing", "outside", "porch"])
+        shapes += [opening & indoors - doorway, doorway]
         meanings += [bits(["swing"]) if kind == "door" else FLOOR, bits([kind])]
     areas = shapely.buffer(shapes, 0)
     return areas[~shapely.is_empty(areas)], np.array(meanings)[~shapely.is_empty(areas)]

@@ -109,15 +109,12 @@ def hinted_scale(areas: Floats, hinted_areas: Floats) -> float | None:
     return float(np.median(areas[known] / hinted_areas[known]) ** 0.5) if known.any() else None
 
 
-def build_graph(regions: Layer, tolerance: float | None = None, borders: Borders | None = None) -> RegionGraph:
-    """The graph of one plan's regions. `tolerance` and the lengths of given `borders` are in the layer's units."""
-    frame, _ = local_frame(regions.geometry, regions.crs)
-    polygons, stretch = moved(regions.geometry, frame), abs(frame.determinant) ** 0.5
+def build_graph(regions: Layer, tolerance: float | None = None) -> RegionGraph:
+    """The graph of one plan's valid regions. Its lengths, like `tolerance`, are in metres if there is a CRS."""
+    polygons = moved(regions.geometry, local_frame(regions.geometry, regions.crs)[0])
     hints = np.column_stack([regions.numbers(name) for name in fields.HINT_FIELDS])
     hints[~_still_their_own(shapely.area(polygons), hints)] = np.nan
-    return RegionGraph(
-        polygons, find_borders(polygons, tolerance and tolerance * stretch) if borders is None else borders, hints
-    )
+    return RegionGraph(polygons, find_borders(polygons, tolerance), hints)
 
 
 def _still_their_own(areas: Floats, hints: Floats) -> Mask:

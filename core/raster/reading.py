@@ -3,26 +3,28 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pypdfium2
 import rasterio
+import shapely
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.transform import Affine
 
 from ..arrays import Image
 from ..errors import FloorgraphError
 from ..files import require_file
-from ..ground import to_metres
+from ..ground import crs_text, to_metres
 from .tone import dark_on_light, grey, levels
 
 PIXELS = Affine(1, 0, 0, 0, -1, 0)  # where QGIS puts a raster without georeferencing
 MOST_PIXELS = 800_000_000  # A0 at 600 dpi is 558 million
 FEWEST_PIXELS_ACROSS = 16
 PDF_DPI, PDF_PIXELS = 300, 100_000_000  # the lower of the two decides
+PAGE_PICTURE = ".page.tif"  # how the picture of a page ends, which is kept beside its result
 FAINTEST_DRAWING = 12  # grey levels
 
 
@@ -32,6 +34,15 @@ class Plan:
     picture: Image  # dark on light, with square pixels
     transform: Affine = PIXELS  # from (column, row)
     crs: str | None = None
+    dpi: float | None = None
+
+    @property
+    def outline(self) -> shapely.Polygon:
+        """From the top left corner, along the top."""
+        rows, columns = self.picture.shape[:2]
+        return shapely.Polygon(
+            [self.transform @ corner for corner in ((0, 0), (columns, 0), (columns, rows), (0, rows))]
+        )
 
 
 def is_pdf(path: Path) -> bool:
@@ -48,8 +59,20 @@ def page_count(path: Path) -> int:
             return max(len(source.subdatasets), 1) if source.driver == "GTiff" else 1
 
 
-def read_plan(path: Path, page: int | None = None) -> Plan:
-    """`page` counts from 1, and may be left out where there is only one."""
+def pixel_count(path: Path, page: int | None) -> int:
+    """At most, from the header."""
+    if is_pdf(path):
+        return PDF_PIXELS // 4
+    with _explained(path), _opened(path, page) as source:
+        return source.width * source.height
+
+
+def _opened(path: Path, page: int | None) -> rasterio.DatasetReader:
+    return rasterio.open(path if (page or 1) == 1 else f"GTIFF_DIR:{page}:{path}")
+
+
+def read_plan(path: Path, page: int | None = None, crs: str | None = None) -> Plan:
+    """`page` counts from 1, and may be left out where there is only one. `crs` overrides a georeferenced file's."""
     pages = page_count(path)
     if page is None and pages > 1:
         raise FloorgraphError(
@@ -60,16 +83,18 @@ def read_plan(path: Path, page: int | None = None) -> Plan:
     name = path.stem if pages == 1 else f"{path.stem}-{page}"
     with _explained(path):
         if is_pdf(path):
-            plan = Plan(name, _rendered(path, page or 1))
+            plan = _rendered(path, page or 1, name)
         else:
-            with rasterio.open(path if pages == 1 else f"GTIFF_DIR:{page}:{path}") as source:
+            with _opened(path, page) as source:
                 _check_size(path, source.width, source.height)
-                transform = PIXELS if source.transform.is_identity else source.transform
-                plan = _squared(Plan(name, _as_bytes(source), transform, source.crs.to_wkt() if source.crs else None))
+                if source.transform.is_identity:
+                    plan = Plan(name, _as_bytes(source))
+                else:
+                    plan = _squared(Plan(name, _as_bytes(source), source.transform, crs_text(crs or source.crs)))
     darkest, lightest = levels(plan.picture, 1e-5, 1 - 1e-5)
     if lightest - darkest < FAINTEST_DRAWING:
         raise FloorgraphError(f"{path.name} is blank: there is no drawing on it.")
-    return Plan(name, dark_on_light(plan.picture), plan.transform, plan.crs)
+    return replace(plan, picture=dark_on_light(plan.picture))
 
 
 @contextmanager
@@ -103,11 +128,11 @@ def _check_size(path: Path, columns: int, rows: int) -> None:
         raise FloorgraphError(f"{path.name} has only {columns} × {rows} pixels, too few for a plan.")
 
 
-def _rendered(path: Path, page: int) -> Image:
+def _rendered(path: Path, page: int, name: str) -> Plan:
     with pypdfium2.PdfDocument(path) as document:
         sheet = document[page - 1]
         zoom = min(PDF_DPI / 72, (PDF_PIXELS / np.prod(sheet.get_size())) ** 0.5)
-        return sheet.render(zoom, rev_byteorder=True).to_numpy()[..., :3].copy()
+        return Plan(name, sheet.render(zoom, rev_byteorder=True).to_numpy()[..., :3].copy(), dpi=72 * zoom)
 
 
 def _as_bytes(source: rasterio.DatasetReader) -> Image:

@@ -112,3 +112,11 @@ def merged(faces: Geometries, kinds: Integers, families: Integers, least_area: F
         if not len(guests):
             return groups
         groups = groups_of(count, guests, host[guests])[groups]
+
+
+def holder_of(polygons: Geometries, points: Geometries) -> Integers:
+    """For each point the last polygon that holds it, or -1."""
+    found = np.full(len(points), -1)
+    polygon, point = shapely.STRtree(points).query(polygons, "contains")
+    found[point] = polygon
+    return found

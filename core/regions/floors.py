@@ -17,6 +17,9 @@ SURE = 0.8  # cells of one kind with hints this sure are one region, so that til
 SMALLEST_DOUBT_M2 = 0.06
 SMALLEST_PIECE_M2 = 0.3  # of furniture or of solid ink that stays a region of its own, however sure the hints are
 NARROWEST_LEAK_M = 0.25
+GROUNDS = ("room", "porch", "outside", "lift")
+GROUND_NUMBERS = [KINDS.index(CLASSES.index(name)) for name in GROUNDS]
+WALLED_SHARE, SMALLEST_GROUND_M2 = 0.55, 1.5  # less is the hints' guess about blank paper
 WALL_MARGIN = 4  # pixels beside the structure whose ink is the wall's own
 
 
@@ -48,12 +51,39 @@ def floor_labels(sheet: Sheet, structure: Mask, line_thickness: float | None) ->
 
 
 def _cut_leaks(sheet: Sheet, labels: Integers, cell_kinds: np.ndarray, near_wall: Mask) -> None:
-    """Where the hints see a broad patch of another kind within a cell, its ink has a gap: follow the hints there."""
+    """Where the hints see a broad patch of another kind within a cell, its ink has a gap: cut the patch out."""
     scale = sheet.scale_of(cell_kinds)[0]
+    free = ~near_wall[::2, ::2]
+    walls = cv2.dilate((~free).view(np.uint8), square(5))
     for number, kind in enumerate(KINDS):
-        differing = (sheet.hints.probabilities[kind] > 127) & (cell_kinds != number) & ~near_wall[::2, ::2]
-        broad = cv2.erode(differing.view(np.uint8), square(NARROWEST_LEAK_M * scale))
-        if cv2.countNonZero(broad):
-            patch = cv2.dilate(broad, square(2.5 * NARROWEST_LEAK_M * scale))
-            hinted = sheet.fine(sheet.hints.probabilities[kind] * patch) > 127
-            labels[hinted & ~near_wall] = number + 1
+        hinted = (sheet.hints.probabilities[kind] > 127) & free
+        broad = cv2.erode((hinted & (cell_kinds != number)).view(np.uint8), square(NARROWEST_LEAK_M * scale))
+        if not cv2.countNonZero(broad):
+            continue
+        patches = cv2.dilate(broad, square(2.5 * NARROWEST_LEAK_M * scale)) & hinted
+        for contour in cv2.findContours(patches, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+            columns, rows = contour[:, 0].T
+            on_wall = walls[rows, columns] > 0
+            if cv2.contourArea(contour, oriented=True) > 0:  # a hole
+                continue
+            if CLASSES[kind] in GROUNDS and np.isin(cell_kinds[rows, columns], GROUND_NUMBERS).mean() > 0.5:
+                # Nothing is drawn where indoors meets outdoors, so the cut runs straight from wall to wall.
+                if on_wall.mean() < WALLED_SHARE or cv2.contourArea(contour) < SMALLEST_GROUND_M2 * scale**2:
+                    continue
+                corners = contour[on_wall]
+            else:
+                corners = cv2.approxPolyDP(contour, 0.05 * scale, True)
+            _repaint(labels, 2 * corners + 1, number + 1, near_wall)
+
+
+def _repaint(labels: Integers, corners: Integers, label: int, near_wall: Mask) -> None:
+    """Only the cell that leaks is repainted: the others within the patch have outlines of their own."""
+    left, top, columns, rows = cv2.boundingRect(corners)
+    left, top = max(left - 4, 0), max(top - 4, 0)
+    window = np.s_[top : top + rows + 8, left : left + columns + 8]
+    patch = np.zeros(labels[window].shape, np.uint8)
+    cv2.fillPoly(patch, [corners], 1, offset=(-left, -top))
+    inside = (cv2.dilate(patch, square(5)) > 0) & ~near_wall[window]
+    others = labels[window][inside & (labels[window] != label)]
+    if len(others):
+        labels[window][inside & (labels[window] == np.bincount(others).argmax())] = label

@@ -4,10 +4,11 @@ import numpy as np
 import shapely
 from rasterio.transform import Affine
 
-from ..arrays import Geometries, Integers
+from ..arrays import Geometries
 from ..ground import moved
-from .coverage import dissolved, faces_of, merged
+from .coverage import dissolved, faces_of, holder_of, merged
 from .floors import floor_labels
+from .gaps import gap_cutters
 from .openings import opening_cutters, railing_cutters
 from .sheet import Sheet
 from .spaces import find_spaces, structure_mask
@@ -23,27 +24,22 @@ def hinted_regions(sheet: Sheet, line_thickness: float | None = None, min_area: 
     structure = structure_mask(sheet)
     spaces = find_spaces(sheet, structure)
     cutters = np.r_[railing_cutters(sheet, structure), opening_cutters(sheet, structure, spaces)]
+    gaps = gap_cutters(sheet, spaces)
     labels = floor_labels(sheet, structure, line_thickness)
     scale = sheet.scale_of(labels)
     ink_lines = moved(trace_borders(labels, FLOOR_TOLERANCE), Affine.scale(*1 / scale))
     # Most of the traced lines lie within the walls, or along the sheet's edge, and divide nothing.
     inner = shapely.buffer(spaces, -0.03, join_style="mitre")
     ink_lines = ink_lines[np.unique(shapely.STRtree(ink_lines).query(inner, "intersects")[1])]
-    faces = faces_of(np.r_[shapely.get_rings(np.r_[spaces, cutters, [sheet.frame]]), ink_lines])
+    faces = faces_of(np.r_[shapely.get_rings(np.r_[spaces, cutters, gaps, [sheet.frame]]), ink_lines])
 
     points = shapely.point_on_surface(faces)
     on_sheet = shapely.intersects(sheet.frame, points)
     faces, points = faces[on_sheet], points[on_sheet]
-    space, cutter = _holder(spaces, points), _holder(cutters, points)
+    space, cutter = holder_of(spaces, points), holder_of(cutters, points)
     columns, rows = np.minimum(shapely.get_coordinates(points) * scale, np.array(labels.shape[::-1]) - 1).astype(int).T
-    kinds = np.where(space >= 0, labels[rows, columns].astype(np.int64) * len(spaces) + space, -2 - cutter)
-    least = np.where(space >= 0, min_area or SMALLEST_FLOOR_REGION_M2, SMALLEST_STRUCTURE_REGION_M2)
+    gap = holder_of(gaps, points)
+    on_floor = np.where(gap >= 0, labels.max() + 1 + gap, labels[rows, columns]).astype(np.int64)
+    kinds = np.where(space >= 0, on_floor * len(spaces) + space, -2 - cutter)
+    least = np.where((space >= 0) & (gap < 0), min_area or SMALLEST_FLOOR_REGION_M2, SMALLEST_STRUCTURE_REGION_M2)
     return dissolved(faces, merged(faces, kinds, space, least))
-
-
-def _holder(polygons: Geometries, points: Geometries) -> Integers:
-    """For each point the last polygon that holds it, or -1."""
-    found = np.full(len(points), -1)
-    polygon, point = shapely.STRtree(points).query(polygons, "contains")
-    found[point] = polygon
-    return found

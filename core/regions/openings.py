@@ -11,6 +11,7 @@ from .sheet import Sheet
 from .snapping import ink_offsets
 
 NARROWEST_OPENING_M = 0.22
+DOUBTED_BELOW = 180  # of 255
 OVERSHOOT_M = 0.06  # a cut runs this far past the wall's faces, so that it surely reaches them
 CLEARANCE_M = 0.008  # between a jamb and a wall that meets it at a corner
 SMALLEST_RAILING_M2 = 0.04
@@ -25,7 +26,10 @@ def opening_cutters(sheet: Sheet, structure: Mask, spaces: Geometries) -> Geomet
     )
     is_door = sheet.fine(doors) > sheet.fine(windows)
     scale = sheet.scale_of(structure)
-    blobs = [piece for blob in _blobs(open_here, is_door, scale) for piece in _straight_pieces(blob, 1 / scale.prod())]
+    # A wall that the hints doubt is cut out too, so that it can be judged by itself.
+    doubted = structure & ~open_here & (sheet.fine(cv2.dilate(sheet.structure, square(5))) < DOUBTED_BELOW)
+    found = _blobs(doubted, doubted, scale) + _blobs(open_here, is_door, scale)
+    blobs = [piece for blob in found for piece in _straight_pieces(blob, 1 / scale.prod())]
     if not blobs or not len(spaces):
         return np.array([], object)
     faces = segments_of(spaces)

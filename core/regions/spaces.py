@@ -5,11 +5,15 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats, Geometries, Image, Mask
+from ..raster.ink import square
+from .cells import grow
 from .outlines import Points, Side, straightened
 from .sheet import Sheet
 from .snapping import ink_offsets
 
 STRUCTURE_FROM = 112  # of 255; a little under half, since a gap in a wall does more harm than a bump
+SUSPECTED_FROM = 40
+NARROWEST_PASSAGE_M = 0.25
 SMALLEST_SPACE_M2 = 0.06
 SMALLEST_STRUCTURE_M2 = 0.02
 THINNEST_WALL_M = 0.025
@@ -17,7 +21,7 @@ BEYOND_EDGE = 24  # pixels by which spaces run on past the sheet, so that its ed
 
 
 def structure_mask(sheet: Sheet) -> Mask:
-    mask = sheet.fine(sheet.structure) >= STRUCTURE_FROM
+    mask = sheet.fine(np.maximum(sheet.structure, _weak_links(sheet))) >= STRUCTURE_FROM
     pixel = 1 / sheet.scale_of(mask).prod()
     for value, least in ((True, SMALLEST_STRUCTURE_M2), (False, SMALLEST_SPACE_M2)):
         _, labels, stats, _ = cv2.connectedComponentsWithStats(
@@ -28,6 +32,21 @@ def structure_mask(sheet: Sheet) -> Mask:
             window = np.s_[top : top + rows, left : left + columns]
             mask[window] ^= labels[window] == label
     return mask
+
+
+def _weak_links(sheet: Sheet) -> Image:
+    """Where two spaces meet through a chink, or across something that the hints half see: one pixel would join them."""
+    scale = sheet.scale_of(sheet.structure)[0]
+    clear = cv2.erode((sheet.structure < SUSPECTED_FROM).view(np.uint8), square(NARROWEST_PASSAGE_M * scale))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(clear, connectivity=4)
+    labels *= (stats[:, cv2.CC_STAT_AREA] > 0.1 * scale**2)[labels]
+    grow(labels, np.flatnonzero((labels == 0) & (sheet.structure < STRUCTURE_FROM)), round(0.4 * scale))
+    meeting = np.zeros(labels.shape, np.uint8)
+    for before, after in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        differing = (labels[before] != labels[after]) & (np.minimum(labels[before], labels[after]) > 0)
+        meeting[before] |= differing
+        meeting[after] |= differing
+    return cv2.blur(255 * meeting, (3, 3)) | (255 * meeting)
 
 
 def find_spaces(sheet: Sheet, structure: Mask) -> Geometries:

@@ -16,7 +16,7 @@ def trace_borders(labels: Integers, tolerance: float = 0.75) -> Geometries:
     across, down = np.flatnonzero(rightwards), np.flatnonzero(downwards[by_column])
     segments = np.r_[np.c_[across, across + 1], np.c_[by_column[down], by_column[down + 1]]]
     on_edge = ((points == 0) | (points == labels.shape[::-1])).any(1)
-    path, chain = _chains(segments, (degree > 2) | on_edge)
+    path, chain = chains(segments, (degree > 2) | on_edge)
     smooth, owners = _without_steps(points[path[:, 0]], points[path[:, 1]], chain)
     return shapely.simplify(shapely.linestrings(smooth, indices=owners), tolerance, preserve_topology=False)
 
@@ -37,7 +37,7 @@ def _corners(labels: Integers) -> tuple[Floats, Mask, Mask, Integers]:
     return table[:, :2].astype(float), table[:, 2] > 0, table[:, 3] > 0, table[:, 2:].sum(1)
 
 
-def _chains(segments: Integers, junction: Mask) -> tuple[Integers, Integers]:
+def chains(segments: Integers, junction: Mask) -> tuple[Integers, Integers]:
     """The segments directed and sorted so that they follow on within chains, and each one's chain."""
     tails = segments.ravel()  # directed segment 2i runs forwards along segment i, and 2i + 1 backwards
     directed = np.arange(len(tails))

@@ -1,6 +1,6 @@
 """From a plan to its regions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from rasterio.transform import Affine
 
 from .. import fields
 from ..arrays import Floats, Geometries
+from ..carrying import corrected_outlines
 from ..ground import moved
 from ..hints.hints import Hints
 from ..layers import Layer, filled
@@ -38,9 +39,14 @@ class Settings:
 
 
 def vectorize(
-    plan: Plan, hints: Hints | None = None, settings: Settings = Settings(), cuts: Geometries | None = None
-) -> Layer:  # noqa: B008
-    """Polygons that cover the sheet. `cuts` are lines or polygons in the plan's coordinates."""
+    plan: Plan,
+    hints: Hints | None = None,
+    settings: Settings | None = None,
+    cuts: Geometries | None = None,
+    earlier: Layer | None = None,
+) -> Layer:
+    """Polygons that cover the sheet. They are cut along `cuts`, and along the `earlier` regions that were corrected."""
+    settings = settings or Settings()
     if hints is not None:
         polygons = _along_hints(Sheet(plan.picture, hints), settings)
     elif settings.buffered:
@@ -52,6 +58,9 @@ def vectorize(
         polygons = _along_ink(plan, settings)
     if cuts is not None and len(cuts):
         polygons = cut(polygons, moved(cuts, ~plan.transform))
+    if earlier is not None:
+        drawn = corrected_outlines(replace(earlier, geometry=moved(earlier.geometry, ~plan.transform)), polygons)
+        polygons = cut(polygons, drawn) if len(drawn) else polygons
     left, top = shapely.bounds(polygons)[:, :2].T
     polygons = polygons[np.lexsort((left, top.round()))]
     count = len(polygons)

@@ -1,0 +1,125 @@
+from argparse import Namespace
+
+from ..choices import EDITIONS, NETWORKS
+from ..errors import FloorgraphError
+from ..interface import Command, Kind, Parameter
+from ..progress import Progress, within
+from . import common
+
+LABELLED = Parameter(
+    "INPUT",
+    Kind.POLYGON_LAYERS,
+    "Labelled regions",
+    "Regions with no class are left out.",
+    optional=True,
+    layer="regions",
+)
+FOLDER = Parameter(
+    "FOLDER", Kind.FOLDER, "Folder of results", "Every GeoPackage in it with regions is used too.", optional=True
+)
+REPORT_TYPES = {".html": "HTML"}
+FIGURES = {"MICRO_F1": "Micro F1", "MACRO_F1": "Macro F1"}
+FEATURES = {"usual": "The network's usual ones", "rich": "Rich", "paper": "The paper's four"}
+
+
+def run(options: Namespace, progress: Progress) -> dict[str, float]:
+    from ..learning.labelled import labelled_graphs
+    from ..learning.model import load_model, save_model
+    from ..learning.report import write_report
+    from ..learning.train import Options, train
+    from ..storage import read_region_layers
+
+    start = load_model(options.model or options.edition) if options.model or options.edition != "none" else None
+    features = None if options.features == "usual" else options.features
+    if start and (
+        options.network not in ("default", start.classifier.network)
+        or features not in (None, start.classifier.features)
+    ):
+        raise FloorgraphError(
+            "A model keeps its network and features. Leave NETWORK and FEATURES alone, or give no MODEL."
+        )
+    layers = read_region_layers([*options.input, options.folder])
+    plans = labelled_graphs(layers)
+    progress(0.05, f"Training on {len(plans)} labelled plan(s).")
+    settings = Options(options.network, features, options.epochs, options.folds, options.augment, options.seed)
+    outcome = train(plans, settings, start, within(progress, 0.05, 1))
+    report = options.report or options.output.with_suffix(".html")
+    write_report(
+        report, options.output.name, outcome.scores, outcome.basis, outcome.curve, outcome.earlier, outcome.later
+    )
+    save_model(outcome.model, options.output)
+    progress(1, f"The figures are from {outcome.basis}. The report is {report}.")
+    return {"MICRO_F1": outcome.scores.by_count.micro_f1, "MACRO_F1": outcome.scores.by_count.macro_f1}
+
+
+COMMAND = Command(
+    "train",
+    "Train model",
+    common.LEARNING,
+    "Trains a graph network on regions that have a `class`, which may be any name. Corrections count for more than "
+    "predictions that were left alone. One corrected plan is enough to start from an existing model. "
+    "From five plans up, a tenth are held out to validate, and training stops when they stop improving.",
+    (
+        LABELLED,
+        FOLDER,
+        Parameter(
+            "EDITION",
+            Kind.CHOICE,
+            "Built-in model to start from",
+            default="none",
+            choices={"none": "None: start fresh", **EDITIONS},
+        ),
+        Parameter(
+            "MODEL",
+            Kind.MODEL,
+            "Your own model to start from",
+            "Used instead.",
+            optional=True,
+            choices=common.MODEL_TYPES,
+        ),
+        Parameter(
+            "NETWORK", Kind.CHOICE, "Network", "Song and Yu's ten need DGL.", "default", advanced=True, choices=NETWORKS
+        ),
+        Parameter(
+            "FEATURES",
+            Kind.CHOICE,
+            "Features",
+            "Usually the rich ones for the default network, and the paper's for its own.",
+            "usual",
+            advanced=True,
+            choices=FEATURES,
+        ),
+        Parameter(
+            "EPOCHS",
+            Kind.INTEGER,
+            "Epochs",
+            "Chosen from the network and the data if not set.",
+            optional=True,
+            advanced=True,
+            minimum=1,
+        ),
+        Parameter(
+            "FOLDS", Kind.INTEGER, "Cross-validation folds", "1 is no cross-validation.", 1, advanced=True, minimum=1
+        ),
+        Parameter(
+            "AUGMENT",
+            Kind.SWITCH,
+            "Add the paper's affine copy of each plan",
+            "The rich features do not need it.",
+            False,
+            advanced=True,
+        ),
+        Parameter("SEED", Kind.INTEGER, "Random seed", default=0, advanced=True, minimum=0),
+        Parameter("OUTPUT", Kind.NEW_FILE, "Model", choices=common.MODEL_TYPES),
+        Parameter(
+            "REPORT",
+            Kind.NEW_FILE,
+            "Report",
+            "Written beside the model if not set.",
+            optional=True,
+            choices=REPORT_TYPES,
+        ),
+    ),
+    run,
+    figures=FIGURES,
+)

@@ -1,0 +1,54 @@
+"""Labelled plans, read from region layers."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from rasterio.transform import Affine
+
+from ..arrays import Floats, Names
+from ..corrections import is_checked
+from ..errors import FloorgraphError
+from ..graph.graph import RegionGraph, build_graph
+from ..graph.plans import each_plan
+from ..ground import moved
+from ..layers import Layer
+
+CORRECTED, UNTOUCHED = 4.0, 0.5  # against 1 for a label that no model had a part in
+PAPER_AUGMENTATION = Affine.rotation(90) @ Affine.scale(0.7, -0.7)  # equation 9
+
+
+@dataclass(frozen=True)
+class LabelledGraph:
+    graph: RegionGraph
+    classes: Names  # None where unlabelled
+    weights: Floats
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells a plan again by its largest regions, whatever its name and units, and after a few edits."""
+        largest = np.sort(self.graph.moments.area)[::-1][:6]
+        return hashlib.sha256(np.round(np.log(largest / largest[0]), 2).tobytes()).hexdigest()[:12]
+
+    def augmented(self) -> "LabelledGraph":
+        borders = self.graph.borders._replace(length=0.7 * self.graph.borders.length)
+        return replace(
+            self, graph=RegionGraph(moved(self.graph.polygons, PAPER_AUGMENTATION), borders, self.graph.hints)
+        )
+
+
+def labelled_graphs(layers: Sequence[Layer]) -> list[LabelledGraph]:
+    found = []
+    for layer in layers:
+        for _, plan in each_plan(layer):
+            classes, predicted = plan.classes(), plan.classes("predicted")
+            if classes.astype(bool).any():
+                guessed = predicted.astype(bool)
+                weights = np.where(
+                    is_checked(plan), np.where(guessed.any() & (classes != predicted), CORRECTED, 1), UNTOUCHED
+                )
+                found.append(LabelledGraph(build_graph(plan), classes, weights * classes.astype(bool)))
+    if not found:
+        raise FloorgraphError("No region has a class. Fill in the `class` column, or run transferlabels first.")
+    return found

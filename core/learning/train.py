@@ -1,0 +1,153 @@
+"""Train a model on labelled plans, from nothing or from an earlier model."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from ..errors import FloorgraphError
+from ..progress import Progress, silent, within
+from .classifier import Classifier
+from .classify import predict
+from .encoding import PAPER, RICH, Encoded, encode, features, joined
+from .fitting import Curve, Lesson, Schedule, fit
+from .labelled import LabelledGraph
+from .model import Model
+from .scores import Scores, evaluate, scores_of
+
+FEWEST_PLANS_TO_VALIDATE = 5  # with fewer, every plan is needed for learning
+VALIDATION_SHARE = 0.1
+FRESH_REGIONS, FURTHER_STEPS = 2_600_000, 300  # how long the default network trains: regions seen, or steps
+REGIONS_PER_BATCH = 600
+MEMORY_REGIONS = 5000
+
+
+@dataclass(frozen=True)
+class Options:
+    network: str = "default"
+    features: str | None = None  # the rich ones for the default network, else the paper's
+    epochs: int | None = None
+    folds: int = 1
+    augment: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: Model
+    curve: Curve
+    scores: Scores
+    basis: str  # which plans the scores are from
+    earlier: Scores | None = None  # the starting model, on those of them that neither model trained on
+    later: Scores | None = None
+
+
+def train(
+    plans: Sequence[LabelledGraph], options: Options, start: Model | None = None, progress: Progress = silent
+) -> Outcome:
+    if options.folds > len(plans):
+        raise FloorgraphError(
+            f"{options.folds} folds need at least as many labelled plans, and there are {len(plans)}."
+        )
+    rng = np.random.default_rng(options.seed)
+    # Plans that the starting model has seen go last, so that others are held out and the comparison is fair.
+    seen = start.trained_on if start else frozenset()
+    shuffled = sorted(
+        (plans[index] for index in rng.permutation(len(plans))), key=lambda plan: plan.fingerprint in seen
+    )
+    rounds = options.folds + 1 if options.folds > 1 else 1
+    judged, predictions = [], []
+    for fold in range(rounds - 1):
+        rest = [plan for index, plan in enumerate(shuffled) if index % options.folds != fold]
+        model = _train_once(rest, options, start, within(progress, fold / rounds, (fold + 1) / rounds))[0]
+        judged += shuffled[fold :: options.folds]
+        predictions += [predict(plan.graph, model.classifier)[0] for plan in shuffled[fold :: options.folds]]
+    model, curve, held_out = _train_once(shuffled, options, start, within(progress, 1 - 1 / rounds, 1))
+    basis = f"{options.folds}-fold cross-validation"
+    if not judged:
+        judged = list(held_out or shuffled)
+        predictions = [predict(plan.graph, model.classifier)[0] for plan in judged]
+        basis = (
+            "plans held out for validation" if held_out else "the training plans themselves, as none could be spared"
+        )
+    outcome = Outcome(model, curve, scores_of(judged, predictions), basis)
+    fair = [index for index, plan in enumerate(judged) if plan.fingerprint not in seen]
+    if start is None or not fair or not (held_out or options.folds > 1):
+        return outcome
+    unseen = [judged[index] for index in fair]
+    return replace(
+        outcome, earlier=evaluate(unseen, start.classifier), later=scores_of(unseen, [predictions[i] for i in fair])
+    )
+
+
+def _train_once(
+    plans: Sequence[LabelledGraph], options: Options, start: Model | None, progress: Progress
+) -> tuple[Model, Curve, Sequence[LabelledGraph]]:
+    torch.manual_seed(options.seed)
+    spared = math.ceil(VALIDATION_SHARE * len(plans)) * (len(plans) >= FEWEST_PLANS_TO_VALIDATE)
+    held_out, taught = plans[:spared], plans[spared:]
+    if (
+        {name for plan in held_out for name in plan.classes}
+        - {name for plan in taught for name in plan.classes}
+        - {None}
+    ):
+        held_out, taught = [], plans  # a class that only they show would never be learnt
+    kind = start.classifier.features if start else options.features or (RICH if options.network == "default" else PAPER)
+    names = tuple([*part] for part in features(plans[0].graph, kind))
+    classes = sorted({name for plan in plans for name in plan.classes if name})
+    if start:
+        classifier = start.classifier.knowing(classes)
+    else:
+        classifier = Classifier(options.network, kind, classes, *map(len, names))
+    counts = Counter(name for plan in taught for name in plan.classes)
+    lessons = [
+        _lesson(plan, classifier, counts) for plan in [*taught, *(p.augmented() for p in taught if options.augment)]
+    ]
+    if not start:
+        classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
+    rehearsal = [(graph, start.classifier.probabilities(graph)) for graph in start.memory] if start else []
+    schedule = _schedule(classifier.network, lessons, options.epochs, fresh=start is None)
+    validation = [_lesson(plan, classifier, counts) for plan in held_out]
+    curve = fit(classifier, lessons, validation, schedule, np.random.default_rng(options.seed), rehearsal, progress)
+    memory = remembered([lesson.graph for lesson in lessons[: len(taught)]], start.memory if start else [])
+    trained_on = frozenset(plan.fingerprint for plan in taught) | (start.trained_on if start else frozenset())
+    model = replace(
+        start or Model(classifier), classifier=classifier, memory=memory, trained_on=trained_on, feature_names=names
+    )  # type: ignore[arg-type]
+    return model, curve, held_out
+
+
+def _lesson(plan: LabelledGraph, classifier: Classifier, counts: Counter) -> Lesson:
+    weights = plan.weights
+    if classifier.network == "default":  # rare classes count for somewhat more
+        weights = weights * np.array([(counts.total() / max(counts[name], 20)) ** 0.25 for name in plan.classes])
+    allowed = plan.classes[:, None] == np.array(classifier.classes, object)
+    return Lesson(encode(plan.graph, classifier.features), torch.from_numpy(allowed), torch.from_numpy(weights).float())
+
+
+def _schedule(network: str, lessons: Sequence[Lesson], epochs: int | None, fresh: bool) -> Schedule:
+    if network != "default":  # section 4.3
+        epochs = epochs or (300 if network.endswith("lstm") else 1000)
+        return Schedule(epochs, rate=0.01, batch=10, patience=100, annealed=False)
+    regions = sum(len(lesson.graph) for lesson in lessons)
+    batch = max(1, round(REGIONS_PER_BATCH * len(lessons) / regions))
+    steps = math.ceil(len(lessons) / batch)
+    if fresh:
+        epochs = epochs or int(np.clip(FRESH_REGIONS / regions, 8, 300))
+        return Schedule(epochs, rate=4e-3, batch=batch, patience=max(epochs // 2, 10), blindness=0.1)
+    epochs = epochs or max(8, FURTHER_STEPS // steps)
+    return Schedule(epochs, rate=1e-3, batch=batch, patience=max(epochs // 2, 10), blindness=0.05)
+
+
+def remembered(new: Sequence[Encoded], old: Sequence[Encoded]) -> list[Encoded]:
+    """A bounded sample of graphs, taken in turn from the new ones and from what was remembered before."""
+    kept, size = [], 0
+    for index in range(max(len(new), len(old))):
+        for graph in (*new[index : index + 1], *old[index : index + 1]):
+            if size + len(graph) <= MEMORY_REGIONS or not kept:
+                kept.append(graph)
+                size += len(graph)
+    return kept

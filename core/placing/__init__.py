@@ -1,0 +1,1 @@
+"""Moving a result into metres or onto the map."""

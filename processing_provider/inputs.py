@@ -1,0 +1,151 @@
+"""Hand Processing's input values to the engine, as files and text."""
+
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsFeatureRequest,
+    QgsFeatureSource,
+    QgsMapLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+
+from ..core.interface import LAYER_SEPARATOR, Kind, Parameter
+from .parameters import SOURCE_TYPES
+from .wording import tr
+
+
+def file_of(layer: QgsMapLayer) -> tuple[Path | None, str]:
+    """A layer's file, if it has one, and its name within that."""
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    return Path(parts["path"]).resolve() if parts.get("path") else None, parts.get("layerName") or ""
+
+
+def temporary(name: str, context: QgsProcessingContext) -> Path:
+    return Path(QgsProcessingUtils.generateTempFilename(name, context))
+
+
+class Inputs:
+    def __init__(self, algorithm: QgsProcessingAlgorithm, values: dict, context: QgsProcessingContext) -> None:
+        self.algorithm, self.values, self.context = algorithm, values, context
+        self.crs = (
+            QgsCoordinateReferenceSystem()
+        )  # of the plan or the result, which points and extents must be given in
+        self.plan_has_crs = False
+        self.partial_files: list[Path] = []  # those of which only a selection or a subset is handed over
+
+    def texts(self, parameter: Parameter) -> list[str]:
+        """The parameter's values on the command line: none if it is not set."""
+        algorithm, kind = self.algorithm, parameter.kind
+        asked = (self.values, parameter.name, self.context)
+        if self.values.get(parameter.name) in (None, "", []):
+            return [self.crs.toWkt()] if kind is Kind.CRS and self.plan_has_crs else []
+        if kind is Kind.PLAN:
+            return [self._plan(parameter)]
+        if kind in SOURCE_TYPES:
+            return [self._source(self.values[parameter.name], parameter)]
+        if kind is Kind.POLYGON_LAYERS:
+            listed = self.values[parameter.name]
+            plain = all(isinstance(one, (str, QgsMapLayer)) for one in listed) if isinstance(listed, list) else False
+            return [
+                self._source(one, parameter) for one in (listed if plain else algorithm.parameterAsLayerList(*asked))
+            ]
+        if kind is Kind.RESULT:
+            return [self._result(parameter)]
+        if kind in (Kind.FILES, Kind.RESULTS):
+            return [name.partition("|")[0] for name in algorithm.parameterAsFileList(*asked)]
+        if kind is Kind.CHOICE:
+            return [[*parameter.choices][algorithm.parameterAsEnum(*asked)]]
+        if kind is Kind.POINT:
+            point = algorithm.parameterAsPoint(*asked, self.crs)
+            return [f"{point.x()!r},{point.y()!r}"]
+        if kind is Kind.EXTENT:
+            box = algorithm.parameterAsExtent(*asked, self.crs)
+            return [f"{box.xMinimum()!r},{box.xMaximum()!r},{box.yMinimum()!r},{box.yMaximum()!r}"]
+        if kind is Kind.CRS:
+            return [algorithm.parameterAsCrs(*asked).toWkt()]
+        if kind in (Kind.FILE, Kind.FOLDER):
+            return [str(Path(algorithm.parameterAsFile(*asked)).absolute())]
+        readers = {
+            Kind.NUMBER: algorithm.parameterAsDouble,
+            Kind.INTEGER: algorithm.parameterAsInt,
+            Kind.SWITCH: algorithm.parameterAsBoolean,
+        }
+        text = str(readers.get(kind, algorithm.parameterAsString)(*asked))
+        return [str(Path(text).absolute()) if kind is Kind.MODEL and Path(text).is_file() else text]
+
+    def _plan(self, parameter: Parameter) -> str:
+        value = self.values[parameter.name]
+        layer = value if isinstance(value, QgsMapLayer) else None
+        if layer is None:
+            text = self.algorithm.parameterAsString(self.values, parameter.name, self.context)
+            # A file is the engine's to open, since it can say what is wrong with one.
+            layer = QgsProcessingUtils.mapLayerFromString(text, self.context, False)
+            if layer is None:
+                return str(Path(text).absolute())
+        path = file_of(layer)[0]
+        if layer.providerType() != "gdal" or path is None:
+            raise QgsProcessingException(
+                tr("{} is not a file on this computer. Save it as one first.").format(layer.name())
+            )
+        self.crs, self.plan_has_crs = layer.crs(), layer.crs().isValid()
+        return str(path)
+
+    def _result(self, parameter: Parameter) -> str:
+        layer = self.algorithm.parameterAsVectorLayer(self.values, parameter.name, self.context)
+        path = file_of(layer)[0] if layer else None
+        if path is None:
+            raise QgsProcessingException(
+                tr("{} must be a layer of a GeoPackage that Floorgraph wrote.").format(parameter.name)
+            )
+        self.crs = layer.crs()
+        return str(path)
+
+    def _source(self, value: object, parameter: Parameter) -> str:
+        """The layer's own file where that says everything, else a copy with its selection and its unsaved edits."""
+        if isinstance(value, str) and value.lower().endswith(".gpkg") and Path(value).is_file():
+            return str(
+                Path(value).absolute()
+            )  # the engine picks the layer by its usual name; QGIS would take the first
+        limited = isinstance(value, QgsProcessingFeatureSourceDefinition)
+        asked = ({parameter.name: value}, parameter.name, self.context)
+        layer = self.algorithm.parameterAsVectorLayer(*asked)
+        source = self.algorithm.parameterAsSource(*asked)
+        if source is None:
+            raise QgsProcessingException(self.algorithm.invalidSourceError(self.values, parameter.name))
+        path, name = file_of(layer) if layer else (None, "")
+        if path and (limited or layer.subsetString()):
+            self.partial_files.append(path)
+        elif path and _is_as_saved(layer) and path.suffix.lower() == ".gpkg":
+            return f"{path}{LAYER_SEPARATOR}{name}" if name else str(path)
+        return str(self._copy(source, parameter.layer or "layer"))
+
+    def _copy(self, source: QgsFeatureSource, name: str) -> Path:
+        path, options = temporary(f"{name}.gpkg", self.context), QgsVectorFileWriter.SaveVectorOptions()
+        # The layer's own `fid` is then an ordinary field, which split features may share.
+        options.layerOptions = ["FID=row_in_copy", "SPATIAL_INDEX=NO"]
+        writer = QgsVectorFileWriter.create(
+            str(path),
+            source.fields(),
+            Qgis.WkbType.Unknown,
+            source.sourceCrs(),
+            self.context.transformContext(),
+            options,
+        )
+        features = source.getFeatures(QgsFeatureRequest(), Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks)
+        if not writer.addFeatures(features):
+            raise QgsProcessingException(writer.lastError())
+        del writer  # closes the file
+        return path
+
+
+def _is_as_saved(layer: QgsVectorLayer) -> bool:
+    return layer.providerType() == "ogr" and not layer.isModified() and layer.crs() == layer.dataProvider().crs()

@@ -1,0 +1,67 @@
+"""Change a GeoPackage that this QGIS has open, without pulling it from under the layers that show it."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
+
+from .inputs import file_of, temporary
+from .wording import tr
+
+
+def layers_showing(path: Path, context: QgsProcessingContext) -> list[QgsVectorLayer]:
+    stores = [store for store in (context.project(), context.temporaryLayerStore()) if store]
+    layers = [layer for store in stores for layer in store.mapLayers().values() if isinstance(layer, QgsVectorLayer)]
+    return [layer for layer in layers if file_of(layer)[0] == path.resolve()]
+
+
+def save_edits(path: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
+    """On the main thread. The engine reads the file, and must see what the user sees."""
+    for layer in layers_showing(path, context):
+        if layer.isModified():
+            if not layer.commitChanges(stopEditing=False):
+                message = tr("Cannot save the edits to {}, so nothing was changed: {}")
+                raise QgsProcessingException(message.format(layer.name(), " ".join(layer.commitErrors())))
+            feedback.pushInfo(tr("Saved the edits to {}.").format(layer.name()))
+
+
+def table_names(path: Path) -> list[str]:
+    with closing(sqlite3.connect(path)) as package:
+        return [name for (name,) in package.execute("SELECT table_name FROM gpkg_geometry_columns")]
+
+
+class OpenPackage:
+    """The engine works on `draft`, a copy, which then goes back into the open file in one transaction."""
+
+    def __init__(self, path: Path, context: QgsProcessingContext) -> None:
+        self.path, self.draft = path, temporary(path.name, context)
+        self.connection = sqlite3.connect(path, check_same_thread=False)
+        self.version = self._version()
+        with closing(sqlite3.connect(self.draft)) as copy:
+            self.connection.backup(copy)
+
+    def _version(self) -> int:
+        return self.connection.execute("PRAGMA data_version").fetchone()[0]
+
+    def install(self, context: QgsProcessingContext) -> None:
+        """On the main thread."""
+        layers = layers_showing(self.path, context)
+        with closing(self.connection):
+            if self._version() != self.version or any(layer.isModified() for layer in layers):
+                message = tr(
+                    "{} was edited while this ran. Your edits are kept and nothing else was changed. Run it again."
+                )
+                raise QgsProcessingException(message.format(self.path.name))
+            editing = [layer for layer in layers if layer.isEditable() and layer.rollBack()]
+            with closing(sqlite3.connect(self.draft)) as draft:
+                draft.backup(self.connection)
+        for layer in layers:
+            layer.removeSelection()
+            layer.dataProvider().reloadData()
+            layer.updateFields()
+            layer.updateExtents()
+            layer.reload()
+            layer.triggerRepaint()
+        for layer in editing:
+            layer.startEditing()

@@ -1,0 +1,39 @@
+"""The `floorgraph` provider."""
+
+from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..core.commands import COMMANDS
+from ..core.files import RESOURCES, version
+from . import interpreter
+from .algorithm import EngineAlgorithm, SetUpAlgorithm, icon
+
+
+class FloorgraphProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "floorgraph"
+
+    def name(self) -> str:
+        return "Floorgraph"
+
+    def versionInfo(self) -> str:
+        return version()
+
+    def icon(self) -> QIcon:
+        return icon("floorgraph")
+
+    def load(self) -> bool:
+        interpreter.add_setting(self.icon())
+        self.refreshAlgorithms()
+        return True
+
+    def unload(self) -> None:
+        interpreter.remove_setting()
+
+    def loadAlgorithms(self) -> None:
+        for command in COMMANDS.values():
+            self.addAlgorithm((SetUpAlgorithm if command.name == "setup" else EngineAlgorithm)(command))
+        for path in sorted((RESOURCES / "chains").glob("*.model3")):
+            chain = QgsProcessingModelAlgorithm()
+            chain.fromFile(str(path))
+            self.addAlgorithm(chain)

@@ -1,0 +1,7 @@
+"""Translation."""
+
+from qgis.PyQt.QtCore import QCoreApplication
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("Floorgraph", text)

@@ -1,0 +1,128 @@
+"""Train an edition's graph network, on hints as poor as unseen plans will give it."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import shapely
+import torch
+from rasterio.transform import Affine
+
+from floorgraph.core.classes import CLASSES
+from floorgraph.core.graph.graph import build_graph
+from floorgraph.core.ground import moved
+from floorgraph.core.hints.examples import ANYTHING, bits
+from floorgraph.core.hints.network import HintNetwork
+from floorgraph.core.hints.prediction import Reader
+from floorgraph.core.learning.classifier import Classifier
+from floorgraph.core.learning.encoding import RICH, encode, features, joined
+from floorgraph.core.learning.fitting import Lesson, Schedule, fit
+from floorgraph.core.learning.model import Model
+from floorgraph.core.learning.train import remembered
+from floorgraph.core.raster.reading import PIXELS, Plan, read_plan
+from floorgraph.core.raster.tone import dark_on_light, resized
+from floorgraph.core.regions.vectorize import Settings, vectorize
+from floorgraph.core.synthetic.plans import generate
+
+from .regions import allowed_shares, best_classes
+from .sets import GENERATED, RECIPE, LabelledPlan, labelled_plans
+
+MOST_REGIONS = 1500  # a plan that noise has shattered would outweigh a dozen others
+FIRST_SEED = 50_000_000  # far from the seeds that the hint network has seen
+LARGEST_SCALE = 110.0  # px/m; more only costs time here
+BATCH, RATE, BLINDNESS = 10, 4e-3, 0.04
+EMPHASIS = np.array([{"wall": 1.5, "door": 2.5, "window": 2.5}.get(name, 1.0) for name in CLASSES])
+
+
+def hint_network(work: Path, name: str) -> HintNetwork:
+    """`name` is an edition, or an edition's half-trained network as in "default.early"."""
+    network = HintNetwork()
+    network.load_state_dict(
+        torch.load(work / f"{name if '.' in name else name + '.hints'}.checkpoint", "cpu")["average"]
+    )
+    return network
+
+
+def _plans(plans: Path, name: str, count: int, rng: np.random.Generator) -> Iterator[tuple[Plan, LabelledPlan]]:
+    if name == GENERATED:
+        for seed in rng.integers(FIRST_SEED, 2 * FIRST_SEED, count).tolist():
+            made = generate(seed)
+            shapes, classes = made.truth()
+            allowed = np.array([bits([name]) for name in classes])
+            yield (
+                Plan("", dark_on_light(made.picture)),
+                LabelledPlan(Path(), shapes, allowed, made.pixels_per_metre, True, False),
+            )
+        return
+    taught = [plan for plan in labelled_plans(plans, name) if not plan.held_out]
+    for index in islice(cycle(rng.permutation(len(taught))), count):
+        yield read_plan(taught[index].path), taught[index]
+
+
+def _disturbed(plan: Plan, labels: LabelledPlan, rng: np.random.Generator) -> tuple[Plan, LabelledPlan]:
+    """Turned and coarsened, so that a network which has seen the plan does not simply remember it."""
+    factor = min(1.0, LARGEST_SCALE / labels.pixels_per_metre) * rng.choice([1, 1, rng.uniform(0.45, 1)])
+    picture = resized(plan.picture, factor)
+    turn = Affine.rotation(90 * rng.integers(4) + rng.choice([0, 0, 0, rng.uniform(-45, 45)])) @ Affine.scale(
+        rng.choice([-1, 1]), 1
+    )
+    rows, columns = picture.shape[:2]
+    corners = np.array([turn @ corner for corner in ((0, 0), (columns, 0), (0, rows), (columns, rows))]).round()
+    turn = Affine.translation(*-corners.min(0)) @ turn
+    between_centres = Affine.translation(-0.5, -0.5) @ turn @ Affine.translation(0.5, 0.5)
+    size = tuple(np.ptp(corners, axis=0).astype(int))
+    picture = cv2.warpAffine(picture, np.reshape(between_centres[:6], (2, 3)), size, borderValue=(255, 255, 255))
+    shrunk = Affine.scale(columns / plan.picture.shape[1], rows / plan.picture.shape[0])
+    shapes = moved(labels.shapes, PIXELS @ turn @ shrunk @ PIXELS)
+    return Plan("", picture), replace(labels, shapes=shapes, pixels_per_metre=labels.pixels_per_metre * factor)
+
+
+def lesson_from(plan: Plan, labels: LabelledPlan, reader: Reader | None, buffered: bool = False) -> Lesson | None:
+    regions = vectorize(plan, reader and reader.hints(plan.picture), Settings(buffered=buffered))
+    if not 1 < len(regions) <= MOST_REGIONS:
+        return None
+    shares = allowed_shares(regions.geometry, labels)
+    allowed = best_classes(shares)
+    known = allowed @ (1 << np.arange(len(CLASSES))) != ANYTHING
+    # Mistakes cost by area, and more where they open or close a room. A mixed region teaches little.
+    weights = np.clip(shapely.area(regions.geometry) ** 0.5 / labels.pixels_per_metre, 0.25, 2.5)
+    weights *= known * shares.max(1) ** 2 * np.where(allowed.sum(1) <= 2, (allowed * EMPHASIS).max(1), 1)
+    return Lesson(encode(build_graph(regions), RICH), torch.from_numpy(allowed), torch.from_numpy(weights).float())
+
+
+def stored_lessons(plans: Path, work: Path, source: str, name: str, count: int, seed: int) -> list[Lesson]:
+    """`source` is "ink", "paper", or the hint network that cuts the regions."""
+    cache = work / f"{source}.{name}.{count}.lessons"
+    if not cache.exists():
+        rng = np.random.default_rng([seed, *f"{source} {name}".encode()])
+        reader = None if source in ("ink", "paper") else Reader.of(hint_network(work, source))
+        pairs = (_disturbed(*pair, rng) if reader else pair for pair in _plans(plans, name, count, rng))
+        lessons = [lesson_from(*pair, reader, source == "paper") for pair in pairs]
+        cache.write_bytes(pickle.dumps([lesson for lesson in lessons if lesson]))
+    return pickle.loads(cache.read_bytes())
+
+
+def train_graph(edition: str, plans: Path, work: Path, seed: int, log: Callable[[str], None] = print) -> Model:
+    recipe = RECIPE["editions"][edition]
+    lessons, generated = [], []
+    for source, counts in recipe["graphs"].items():
+        for name, count in counts.items():
+            found = stored_lessons(plans, work, source, name, count, seed)
+            lessons += found
+            generated += found if name == GENERATED and source not in ("ink", "paper") else []
+            log(f"{edition} graphs: {len(found)} of {name} by {source}, {sum(len(one.graph) for one in found)} regions")
+    torch.manual_seed(seed)
+    sample = build_graph(vectorize(Plan("", generate(0).picture)))
+    names = tuple([*part] for part in features(sample, RICH))
+    classifier = Classifier("default", RICH, CLASSES, *map(len, names))
+    classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
+    schedule = Schedule(recipe["graph_epochs"], RATE, BATCH, patience=0, blindness=BLINDNESS)
+    curve = fit(classifier, lessons, [], schedule, np.random.default_rng(seed))
+    log(f"{edition} graphs: loss {curve.training_loss[-1]:.3f}")
+    # Only generated plans are remembered, so that the file holds nothing of anyone's drawings.
+    memory = remembered([lesson.graph for lesson in generated], [])
+    return Model(classifier, edition, hint_network(work, edition), memory, feature_names=names)  # type: ignore[arg-type]
