@@ -110,6 +110,11 @@ def restamped(before: Layer, after: Layer) -> Layer:
     return after.having({fields.AS_MADE: np.array(kept, object)})
 
 
+def has_edits(layer: Layer) -> Mask:
+    notes = _notes(layer)
+    return np.any([was_reshaped(layer), *(_edited(layer, name, notes) for name in layer.columns)], axis=0)
+
+
 def was_reshaped(layer: Layer) -> Mask:
     marks = np.array([note.get(SHAPE) for note in _notes(layer)], object)
     return (marks != np.array(_shape_marks(layer), object)) & (fields.AS_MADE in layer)

@@ -167,3 +167,7 @@ def _call(command: list[str], variables: dict[str, str], progress: Progress, fai
     finally:
         process.kill()
         process.wait()
+
+
+if __name__ == "__main__":  # for `make setup`
+    set_up(Path(sys.argv[1]), Path(sys.executable), None, None, False, lambda _, line: print(line) if line else None)

@@ -9,6 +9,7 @@ from pathlib import Path
 from .errors import FloorgraphError
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
+SAMPLE_PLAN = RESOURCES / "sample.png"
 
 
 def version() -> str:

@@ -38,7 +38,7 @@ class Kind(Enum):
     NEW_FOLDER = auto()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parameter:
     name: str
     kind: Kind

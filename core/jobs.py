@@ -10,6 +10,7 @@ import shapely
 from .arrays import Geometries
 from .building.assemble import Options, assemble
 from .carrying import carry_regions
+from .choices import EDITIONS
 from .errors import FloorgraphError
 from .graph.edges import edge_layer
 from .graph.graph import RegionGraph, build_graph
@@ -49,7 +50,9 @@ def digitize_file(options: Namespace, progress: Progress) -> None:
     layers["edges"] = edge_layer(layers["regions"], graph)
     progress(0.8, "")
     layers |= _assembled(layers["regions"], options, wishes, earlier, graph)
-    layers["sheet"] = sheet_layer(whole.outline, plan.name, _picture_path(options), options.output, plan.crs)
+    model = options.model or options.edition
+    model = model if model in EDITIONS else str(Path(model).resolve())
+    layers["sheet"] = sheet_layer(whole.outline, plan.name, _picture_path(options), options.output, plan.crs, model)
     write_layers(options.output, with_unmatched(layers, earlier))
     _keep_picture(whole, options)
 
@@ -65,7 +68,7 @@ def assemble_file(options: Namespace, progress: Progress) -> None:
         raise FloorgraphError(
             "The regions are of several plans, and PLAN is one. Assemble them one at a time, or give no PLAN."
         )
-    if plan and not is_pdf(options.plan) and (options.page or 1) == 1:
+    if plan and "sheet" not in earlier and not is_pdf(options.plan) and (options.page or 1) == 1:
         layers["sheet"] = sheet_layer(plan.outline, regions.text("plan")[0], options.plan, options.output, regions.crs)
     layers |= _assembled(layers["regions"], options, assembly_options(options, plan, options.plan), earlier)
     write_layers(options.output, with_unmatched(layers, earlier))

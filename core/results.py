@@ -4,9 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from .carrying import carry_features, keep_corrections
 from .errors import FloorgraphError
+from .files import require_file
 from .interface import LAYER_SEPARATOR
 from .layers import Layer, stacked
 from .storage import in_crs, layer_names, read_layer, write_layers
@@ -24,6 +26,21 @@ def read_result(path: Path, *names: str) -> dict[str, Layer]:
     if "sheet" in present and (read_layer(f"{path}{LAYER_SEPARATOR}sheet", "").numbers("format") > FORMAT).any():
         raise FloorgraphError(f"{path.name} was made by a newer Floorgraph. Upgrade the plugin to use it.")
     return {name: read_layer(f"{path}{LAYER_SEPARATOR}{name}", name) for name in present if not names or name in names}
+
+
+def read_whole_result(path: Path) -> dict[str, Layer]:
+    require_file(path)
+    result = read_result(path)
+    if not {"regions", "rooms", "walls", "openings"} <= result.keys():
+        raise FloorgraphError(
+            f"{path.name} is not a result with regions, rooms, walls and openings. Run digitize or assemble first."
+        )
+    result["rooms"] = result["rooms"].rows(shapely.area(result["rooms"].geometry) > 0)
+    if not len(result["rooms"]):
+        raise FloorgraphError(f"{path.name} has no rooms. Correct its regions, and assemble again.")
+    if len(set(result["rooms"].text("plan")) - {None}) > 1:
+        raise FloorgraphError(f"{path.name} holds several plans. Assemble each into a result of its own.")
+    return result
 
 
 def earlier_layers(path: Path) -> dict[str, Layer]:
@@ -67,9 +84,11 @@ def write_regions(path: Path, regions: Layer) -> None:
     write_layers(path, with_unmatched(over_earlier_regions(regions, earlier), earlier))
 
 
-def sheet_layer(outline: object, plan: str, picture: Path, result: Path, crs: str | None) -> Layer:
+def sheet_layer(
+    outline: object, plan: str, picture: Path, result: Path, crs: str | None, model: str | None = None
+) -> Layer:
     """Where the picture is and what it covers. The outline starts at its top left corner and runs along its top."""
     beside = picture.resolve().parent == result.resolve().parent  # then the two can be moved together
-    columns = {"plan": plan, "picture": picture.name if beside else str(picture.resolve())}
+    columns = {"plan": plan, "picture": picture.name if beside else str(picture.resolve()), "model": model}
     texts = {name: np.array([text], object) for name, text in columns.items()}
     return Layer(np.array([outline], object), texts | {"format": np.array([FORMAT])}, crs)

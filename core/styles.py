@@ -51,9 +51,23 @@ def _document(renderer: Element, fields: list[str], layer: str) -> str:
         _extrusion(root)
     if labelled:
         settings = SubElement(SubElement(root, "labeling", type="simple"), "settings")
-        SubElement(
-            settings, "text-style", fieldName=ROOM_LABEL, isExpression="1", fontSize="8", textColor="120,60,0,255"
+        text = SubElement(
+            settings, "text-style", fieldName=ROOM_LABEL, isExpression="1", fontSize="8", textColor="20,20,20,255"
         )
+        # The plan's own lettering lies just beneath.
+        SubElement(
+            text,
+            "background",
+            shapeDraw="1",
+            shapeType="0",
+            shapeSizeX="0.8",
+            shapeSizeY="0.4",
+            shapeSizeUnit="MM",
+            shapeFillColor="255,255,255,235",
+            shapeBorderWidth="0",
+            shapeBorderColor="255,255,255,0",
+        )
+        SubElement(settings, "text-format", multilineAlign="1")
         SubElement(settings, "placement", placement="4")
     widgets = SubElement(root, "fieldConfiguration")
     columns = SubElement(SubElement(root, "attributetableconfig"), "columns")

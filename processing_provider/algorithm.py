@@ -85,6 +85,9 @@ class EngineAlgorithm(CommandAlgorithm):
                 )
         return True, ""
 
+    def validateInputCrs(self, parameters: dict, context: QgsProcessingContext) -> bool:
+        return True  # the engine reprojects
+
     def prepareAlgorithm(
         self, parameters: dict, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:

@@ -1,6 +1,6 @@
 """The `floorgraph` provider."""
 
-from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.commands import COMMANDS
@@ -24,8 +24,13 @@ class FloorgraphProvider(QgsProcessingProvider):
 
     def load(self) -> bool:
         interpreter.add_setting(self.icon())
-        self.refreshAlgorithms()
+        # A chain finds its steps through the registry, which has this provider only after it has loaded.
+        QgsApplication.processingRegistry().providerAdded.connect(self._registered)
         return True
+
+    def _registered(self) -> None:
+        QgsApplication.processingRegistry().providerAdded.disconnect(self._registered)
+        self.refreshAlgorithms()
 
     def unload(self) -> None:
         interpreter.remove_setting()

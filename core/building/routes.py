@@ -13,7 +13,7 @@ from .passages import TOUCHING_M, Passages
 
 CLEARANCES_M = (0.25, 0.08, 0.002)  # from the walls: the first that leaves a room in one piece is used
 FEW_POINTS, NEAREST_POINTS = 40, 14  # up to the first, every pair is tried for a line of sight
-NEAREST_DOORS = 4  # each door has a shortest way to this many others, besides what joins them all
+NEAREST_DOORS, DETOUR = 8, 1.25  # between near doors, a way is added if the others are this much longer
 
 
 def middles(rooms: Geometries) -> Floats:
@@ -57,7 +57,7 @@ def _within(room: shapely.Polygon, stops: Floats) -> Floats:
         return np.empty((0, 2, 2))
     steps = shapely.get_coordinates(steps).reshape(-1, 2, 2)
     starts = np.unique(steps[:, 1], axis=0)
-    if floor.convex_hull.area < 1.0001 * floor.area and len(starts) <= NEAREST_DOORS + 1:
+    if floor.convex_hull.area < 1.0001 * floor.area and len(starts) <= 3:
         return np.r_[steps[1:], starts[np.transpose(np.triu_indices(len(starts), 1))]]
     points, sight = _lines_of_sight(floor, starts, clearance)
     return np.r_[steps[1:], points[_shortest_ways(points, sight, len(starts))]]
@@ -90,8 +90,12 @@ def _shortest_ways(points: Floats, sight: Integers, stops: int) -> Integers:
     between = distances[:, :stops]
     wanted = set(zip(*minimum_spanning_tree(np.where(np.isfinite(between), between, 0)).nonzero(), strict=True))
     wanted |= {(start, end) for start in range(stops) for end in np.argsort(between[start])[1 : NEAREST_DOORS + 1]}
-    used = set()
-    for start, end in wanted:
+    used, so_far = set(), np.where(np.eye(stops), 0, np.inf)
+    for start, end in sorted(wanted, key=lambda pair: (between[pair], pair)):
+        if so_far[start, end] <= DETOUR * between[start, end]:
+            continue
+        through = so_far[:, start, None] + between[start, end] + so_far[end]
+        so_far = np.minimum(so_far, np.minimum(through, through.T))
         while (previous := before[start, end]) >= 0:
             used.add((min(previous, end), max(previous, end)))
             end = previous

@@ -1,30 +1,13 @@
 """One file per algorithm. QGIS imports these to list them, so each imports the engine only when it runs."""
 
-from . import (
-    assemble,
-    buildgraph,
-    classify,
-    digitize,
-    digitizefolder,
-    evaluate,
-    setup,
-    train,
-    transferlabels,
-    vectorize,
-)
+import importlib
 
-COMMANDS = {
-    module.COMMAND.name: module.COMMAND
-    for module in (
-        digitize,
-        digitizefolder,
-        vectorize,
-        buildgraph,
-        classify,
-        assemble,
-        transferlabels,
-        train,
-        evaluate,
-        setup,
-    )
-}
+from ..interface import Command
+
+NAMES = (
+    *("digitize", "digitizefolder"),
+    *("vectorize", "buildgraph", "classify", "assemble", "detectwalls"),
+    *("transferlabels", "train", "evaluate"),
+    *("place", "export", "setup"),
+)
+COMMANDS: dict[str, Command] = {name: importlib.import_module(f".{name}", __name__).COMMAND for name in NAMES}

@@ -1,4 +1,5 @@
 from argparse import Namespace
+from dataclasses import replace
 
 from ..choices import EDITIONS, NETWORKS
 from ..errors import FloorgraphError
@@ -39,10 +40,18 @@ def run(options: Namespace, progress: Progress) -> dict[str, float]:
             "A model keeps its network and features. Leave NETWORK and FEATURES alone, or give no MODEL."
         )
     layers = read_region_layers([*options.input, options.folder])
-    plans = labelled_graphs(layers)
-    progress(0.05, f"Training on {len(plans)} labelled plan(s).")
+    plans, done = labelled_graphs(layers), 0.05
+    progress(done, f"Training on {len(plans)} labelled plan(s).")
+    if options.plans:
+        from ..learning.cuts import plans_for, with_better_cuts
+
+        if start is None:
+            raise FloorgraphError("Learning cuts from PLANS needs a model to start from. Choose an EDITION or a MODEL.")
+        pairs, done = plans_for(layers, options.plans), 0.9
+        start, recut = with_better_cuts(start, pairs, 60 * options.minutes, options.seed, within(progress, 0.05, done))
+        plans = [replace(plan, copies=(new,)) for plan, new in zip(plans, labelled_graphs(recut), strict=True)]
     settings = Options(options.network, features, options.epochs, options.folds, options.augment, options.seed)
-    outcome = train(plans, settings, start, within(progress, 0.05, 1))
+    outcome = train(plans, settings, start, within(progress, done, 1))
     report = options.report or options.output.with_suffix(".html")
     write_report(
         report, options.output.name, outcome.scores, outcome.basis, outcome.curve, outcome.earlier, outcome.later
@@ -77,6 +86,15 @@ COMMAND = Command(
             optional=True,
             choices=common.MODEL_TYPES,
         ),
+        Parameter(
+            "PLANS",
+            Kind.FILES,
+            "Pictures of the plans",
+            "Files or a folder. With them the model also learns where to cut, which mends missed doors and walls. "
+            "Each plan must then be corrected all over.",
+            optional=True,
+        ),
+        Parameter("MINUTES", Kind.NUMBER, "Minutes for learning to cut", "Only with PLANS.", 4, minimum=0.01),
         Parameter(
             "NETWORK", Kind.CHOICE, "Network", "Song and Yu's ten need DGL.", "default", advanced=True, choices=NETWORKS
         ),

@@ -7,6 +7,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from ..classes import CLASSES
 from .encoding import HINT_NODE_FEATURES, RICH, Encoded
 from .gated import GatedNetwork
 
@@ -32,12 +33,19 @@ class Classifier(nn.Module):
             self.body = PaperNetwork(network, node_features, len(classes))
 
     def fit_scaling(self, graph: Encoded) -> None:
+        """Prepare a new network for graphs like this one."""
         for scaling, values in ((self.node_scaling, graph.nodes), (self.edge_scaling, graph.edges)):
             if len(values) > 1:
                 scaling[0], scaling[1] = values.mean(0), torch.where(values.std(0) > 1e-6, values.std(0), 1)
         if self.features == RICH:
             # Hints are in range already, and zero must go on meaning that there are none.
             self.node_scaling[:, -HINT_NODE_FEATURES:] = torch.tensor([[0.0], [0.5]])
+        if self.features == RICH and self.network == "default":
+            # It starts out as a vote of the hints, and learns only where to differ.
+            weights = self.body.get_parameter("head.weight").data.mul_(0.1)
+            for row, name in enumerate(self.classes):
+                if name in CLASSES:
+                    weights[row, len(CLASSES) + CLASSES.index(name) - HINT_NODE_FEATURES] = 2.0
 
     def forward(self, graph: Encoded) -> Tensor:
         nodes = (graph.nodes - self.node_scaling[0]) / self.node_scaling[1]

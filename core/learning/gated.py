@@ -37,11 +37,11 @@ class GatedNetwork(nn.Module):
         self.edges = nn.Sequential(nn.Linear(edge_features, WIDTH), nn.SiLU())
         self.layers = nn.ModuleList(GatedLayer() for _ in range(LAYERS))
         self.norm = nn.LayerNorm(WIDTH)
-        self.head = nn.Linear(WIDTH, classes)
+        self.head = nn.Linear(WIDTH + node_features, classes)
 
     def forward(self, graph: Encoded, raw_edges: Tensor) -> Tensor:
         state, edges = self.nodes(graph.nodes), self.edges(graph.edges)
         shares = raw_edges[:, 1:2] if raw_edges.shape[1] > 1 else torch.full_like(raw_edges, 0.1)
         for layer in self.layers:
             state = layer(state, edges, graph, shares)
-        return self.head(self.norm(state))
+        return self.head(torch.cat([self.norm(state), graph.nodes], 1))

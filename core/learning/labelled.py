@@ -24,6 +24,7 @@ class LabelledGraph:
     graph: RegionGraph
     classes: Names  # None where unlabelled
     weights: Floats
+    copies: tuple["LabelledGraph", ...] = ()  # the same plan cut otherwise, which is learnt from whenever this is
 
     @property
     def fingerprint(self) -> str:

@@ -103,9 +103,8 @@ def _train_once(
     else:
         classifier = Classifier(options.network, kind, classes, *map(len, names))
     counts = Counter(name for plan in taught for name in plan.classes)
-    lessons = [
-        _lesson(plan, classifier, counts) for plan in [*taught, *(p.augmented() for p in taught if options.augment)]
-    ]
+    copies = [copy for plan in taught for copy in (*plan.copies, *([plan.augmented()] if options.augment else []))]
+    lessons = [_lesson(plan, classifier, counts) for plan in [*taught, *copies]]
     if not start:
         classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
     rehearsal = [(graph, start.classifier.probabilities(graph)) for graph in start.memory] if start else []

@@ -71,7 +71,7 @@ def _opened(path: Path, page: int | None) -> rasterio.DatasetReader:
     return rasterio.open(path if (page or 1) == 1 else f"GTIFF_DIR:{page}:{path}")
 
 
-def read_plan(path: Path, page: int | None = None, crs: str | None = None) -> Plan:
+def read_plan(path: Path, page: int | None = None, crs: str | None = None, as_drawn: bool = False) -> Plan:
     """`page` counts from 1, and may be left out where there is only one. `crs` overrides a georeferenced file's."""
     pages = page_count(path)
     if page is None and pages > 1:
@@ -94,7 +94,7 @@ def read_plan(path: Path, page: int | None = None, crs: str | None = None) -> Pl
     darkest, lightest = levels(plan.picture, 1e-5, 1 - 1e-5)
     if lightest - darkest < FAINTEST_DRAWING:
         raise FloorgraphError(f"{path.name} is blank: there is no drawing on it.")
-    return replace(plan, picture=dark_on_light(plan.picture))
+    return plan if as_drawn else replace(plan, picture=dark_on_light(plan.picture))
 
 
 @contextmanager

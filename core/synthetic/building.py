@@ -75,8 +75,8 @@ class Building:
 
 
 def build(chance: Chance, cells: list[Cell]) -> Building:
-    inner = chance.weighted({chance.uniform(0.065, 0.16): 8, chance.uniform(0.16, 0.3): 1.5, 0.05: 1})
-    outer = chance.weighted({chance.uniform(0.2, 0.42): 7, chance.uniform(0.42, 0.62): 1, inner: 1.5})
+    inner = chance.weighted({chance.uniform(0.065, 0.16): 8, chance.uniform(0.16, 0.3): 1.5, 0.05: 1, 0.03: 0.6})
+    outer = chance.weighted({chance.uniform(0.2, 0.42): 7, chance.uniform(0.42, 0.62): 1, max(inner, 0.05): 1.5})
     indoors = shapely.union_all([cell.shape for cell in cells if cell.use != "porch"])
     outer_walls = indoors.boundary.buffer(outer / 2, join_style="mitre", mitre_limit=2)
     footprint = indoors.buffer(outer / 2, join_style="mitre", mitre_limit=2)

@@ -1,0 +1,45 @@
+from argparse import Namespace
+
+from ..interface import Command, Kind, Parameter
+from ..progress import Progress
+from . import common
+
+
+def run(options: Namespace, progress: Progress) -> None:
+    from ..walls.job import detect_walls_file
+
+    detect_walls_file(options, progress)
+
+
+COMMAND = Command(
+    "detectwalls",
+    "Detect walls without a model",
+    common.STAGES,
+    "Finds the walls of a plan in any notation, by learning from that plan alone: first from pairs of parallel lines, "
+    "then from what those look like. Use it for drawings unlike any that a model has seen. "
+    "Its walls can be given to `vectorize` as cuts, and to `transferlabels` as labels.",
+    (
+        common.PLAN,
+        Parameter(
+            "APPEARANCE",
+            Kind.SWITCH,
+            "Learn the walls' appearance too",
+            "The second step, which finds curved walls.",
+            True,
+            advanced=True,
+        ),
+        *(parameter for parameter in common.ONE_PLAN if parameter.name != "CUTS"),
+        Parameter("OUTPUT", Kind.NEW_LAYER, "Walls", layer="walls"),
+        Parameter("SEGMENTS", Kind.NEW_LAYER, "Segments of the first step", optional=True, layer="segments"),
+        Parameter(
+            "PROBABILITY",
+            Kind.NEW_FILE,
+            "Wall probability",
+            "A raster, from 0 to 255.",
+            optional=True,
+            choices={".tif": "GeoTIFF"},
+        ),
+    ),
+    run,
+    takes_folder=True,
+)

@@ -1,0 +1,83 @@
+"""Retraining that mends the cuts too: the hint network learns from corrected regions, which are then cut anew."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ..classes import CLASSES
+from ..corrections import transfer_labels
+from ..errors import FloorgraphError
+from ..graph.graph import build_graph
+from ..graph.plans import each_plan
+from ..ground import moved
+from ..hints.examples import ANYTHING, Example, bits, labelled_example
+from ..hints.tuning import tuned
+from ..interface import PLAN_SUFFIXES
+from ..layers import Layer
+from ..progress import Progress, within
+from ..raster.reading import PAGE_PICTURE, PIXELS, Plan, page_count, read_plan
+from ..regions.vectorize import vectorize
+from ..storage import in_crs
+from .model import Model
+
+DOOR_WIDTH_M = 0.8
+
+
+def plans_for(layers: Sequence[Layer], sources: Iterable[Path]) -> list[tuple[Plan, Layer]]:
+    """Each labelled plan with its picture, found among files and folders by the `plan` field."""
+    paths = [path for source in sources for path in (sorted(source.iterdir()) if source.is_dir() else [source])]
+    paths = [path for path in paths if path.suffix.lower() in PLAN_SUFFIXES]
+    labelled = [plan for layer in layers for _, plan in each_plan(layer) if plan.classes().astype(bool).any()]
+    pairs = []
+    for regions in labelled:
+        name = regions.text("plan")[0] or ""
+        stem, _, page = name.rpartition("-")
+        choices: list[tuple[Path, int | None]] = [
+            (path, None) for path in paths if name in (path.stem, path.name.removesuffix(PAGE_PICTURE))
+        ]
+        choices += [
+            (path, int(page)) for path in paths if path.stem == stem and page.isdigit() and page_count(path) > 1
+        ]
+        choices += [(paths[0], None)] if len(paths) == len(labelled) == 1 else []
+        if not choices:
+            raise FloorgraphError(f'PLANS has no picture of the plan "{name}". Its file must have that name.')
+        plan = read_plan(*choices[0])
+        regions = in_crs(regions, plan.crs)
+        if (
+            shapely.area(shapely.intersection(regions.geometry, plan.outline)).sum()
+            < 0.8 * shapely.area(regions.geometry).sum()
+        ):
+            raise FloorgraphError(
+                f'The regions of "{name}" do not lie over {choices[0][0].name}. For a placed result, give its .page.tif.'
+            )
+        pairs.append((replace(plan, name=name), regions))
+    return pairs
+
+
+def with_better_cuts(
+    model: Model, pairs: Sequence[tuple[Plan, Layer]], seconds: float, seed: int, progress: Progress
+) -> tuple[Model, list[Layer]]:
+    """The model with its own hint network, and the regions that it now cuts, labelled from the corrected ones."""
+    examples = [_example(model, *pair) for pair in pairs]
+    model = replace(model, hint_network=tuned(model.hints_from(), examples, seconds, seed, within(progress, 0, 0.95)))
+    return model, [
+        transfer_labels(
+            vectorize(plan, model.reader.hints(plan.picture)),
+            regions.having({"plan": np.full(len(regions), plan.name, object)}),
+        )
+        for plan, regions in pairs
+    ]
+
+
+def _example(model: Model, plan: Plan, regions: Layer) -> Example:
+    shapes, classes = moved(regions.geometry, PIXELS @ ~plan.transform), regions.classes()
+    # Of a user's own class the hint network knows nothing, and may go on seeing it as it did.
+    allowed = [bits([name]) if name in CLASSES else ANYTHING for name in classes]
+    scale = build_graph(Layer(shapes, regions.columns)).units_per_metre or model.reader.scale(plan.picture)
+    widths = 2 * shapely.minimum_bounding_radius(shapes[classes == "door"])
+    if len(widths) >= 3:  # the corrected doors know better than the network that misread them
+        scale = float(np.clip(np.median(widths) / DOOR_WIDTH_M, scale / 2, scale * 2) * scale) ** 0.5
+    return labelled_example(plan.picture, zip(shapes, allowed, strict=True), scale)

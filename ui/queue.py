@@ -1,0 +1,60 @@
+"""What to look at, in order: the result's problems, then the regions whose doubt matters most."""
+
+import math
+import statistics
+from dataclasses import dataclass
+
+from qgis.core import QgsFeature, QgsFeatureRequest, QgsGeometry, QgsVectorLayer
+
+from ..core.classes import BUILT_IN, Role, class_name
+
+DOUBTFUL_BELOW = 0.9
+STRUCTURE_WEIGHT = 3.0  # a wrong wall or door joins or splits rooms; a wrong chair changes nothing
+
+
+@dataclass(frozen=True)
+class Item:
+    geometry: QgsGeometry
+    region: int | None = None  # its feature id
+    problem: str = ""
+
+
+def text_of(feature: QgsFeature, field: str) -> str | None:
+    value = feature[field] if field in feature.fields().names() else None
+    return value if isinstance(value, str) else None
+
+
+def is_checked(feature: QgsFeature) -> bool:
+    """The rule of `core.corrections`, for one feature."""
+    name = class_name(text_of(feature, "class"))
+    return feature["checked"] == 1 or (name is not None and name != class_name(text_of(feature, "predicted")))
+
+
+def review_queue(regions: QgsVectorLayer, problems: QgsVectorLayer | None) -> list[Item]:
+    request = QgsFeatureRequest().setFilterExpression(f'coalesce("confidence", 0) < {DOUBTFUL_BELOW}')
+    doubtful = [
+        feature for feature in regions.getFeatures(request) if feature.hasGeometry() and not is_checked(feature)
+    ]
+    usual = statistics.median(feature.geometry().area() for feature in doubtful) if doubtful else 1.0
+
+    def urgency(feature: QgsFeature) -> float:
+        confidence = feature["confidence"] if isinstance(feature["confidence"], float) else 0.0
+        known = BUILT_IN.get(class_name(text_of(feature, "class")) or "")
+        hinted = sum(
+            value
+            for name in ("h_wall", "h_door", "h_window")
+            if name in feature.fields().names() and isinstance(value := feature[name], float)
+        )
+        structural = (known and known.role in (Role.BARRIER, Role.OPENING)) or hinted > 0.1
+        return (
+            (1 - confidence)
+            * math.log1p(feature.geometry().area() / (usual or 1))
+            * (STRUCTURE_WEIGHT if structural else 1)
+        )
+
+    found = (
+        [Item(one.geometry(), problem=f"{one['problem']}. {one['detail']}") for one in problems.getFeatures()]
+        if problems
+        else []
+    )
+    return found + [Item(feature.geometry(), feature.id()) for feature in sorted(doubtful, key=urgency, reverse=True)]
