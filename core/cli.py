@@ -1,6 +1,7 @@
 """The `floorgraph` command."""
 
 import argparse
+import functools
 import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -22,6 +23,7 @@ class Parser(argparse.ArgumentParser):
         raise FloorgraphError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
+@functools.cache
 def parser() -> Parser:
     top = Parser(prog="floorgraph", description="Turn pictures of floor plans into classified vector layers.")
     top.add_argument("--version", action="version", version=version())

@@ -1,6 +1,7 @@
 """Files that are there when they are read, and whole when they appear."""
 
 import configparser
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,6 +38,8 @@ def whole_file(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=".floorgraph-", dir=path.parent) as folder:
             yield Path(folder, path.name)
             for written in Path(folder).iterdir():
+                with written.open("rb+") as file:
+                    os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
                 written.replace(path.with_name(written.name))
     except OSError as error:
         raise FloorgraphError(f"Cannot write {path}: {error.strerror or error}.") from error

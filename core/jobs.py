@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from .arrays import Geometries
 from .building.assemble import Options, assemble
 from .carrying import carry_regions
 from .choices import EDITIONS
@@ -19,18 +18,18 @@ from .layers import Layer, stacked
 from .options import assembly_options
 from .progress import Progress, within
 from .raster.reading import PAGE_PICTURE, Plan, is_pdf, read_plan
-from .raster.window import blanked_outside, cropped
+from .raster.window import part_of, shapes_over
 from .raster.writing import write_raster
 from .regions.vectorize import Settings, vectorize
-from .results import UNMATCHED, earlier_layers, of_plan, over_earlier_regions, sheet_layer, with_unmatched
+from .results import UNMATCHED, earlier_layers, earlier_of, over_earlier_regions, sheet_layer, with_unmatched
 from .storage import check_writable, in_crs, read_layer, write_layers
 
 
 def vectorize_file(options: Namespace, progress: Progress) -> None:
     check_writable(options.output, several=False)
     whole = read_plan(options.input, options.page, options.crs)
-    plan = _part_of(whole, options)
-    earlier = _earlier_of(plan, options.output)
+    plan = part_of(whole, options.extent, options.within)
+    earlier = earlier_of(plan.name, options.output)
     write_layers(options.output, with_unmatched(_regions(plan, options, earlier, progress), earlier))
     _keep_picture(whole, options)
 
@@ -38,8 +37,8 @@ def vectorize_file(options: Namespace, progress: Progress) -> None:
 def digitize_file(options: Namespace, progress: Progress) -> None:
     check_writable(options.output, several=True)
     whole = read_plan(options.input, options.page, options.crs)
-    plan = _part_of(whole, options)
-    earlier, wishes = _earlier_of(plan, options.output), assembly_options(options, plan, options.input)
+    plan = part_of(whole, options.extent, options.within)
+    earlier, wishes = earlier_of(plan.name, options.output), assembly_options(options, plan, options.input)
 
     from .learning.classify import classify
     from .learning.model import load_model
@@ -102,31 +101,6 @@ def _keep_picture(plan: Plan, options: Namespace) -> None:
         write_raster(path, plan.picture, plan.transform, plan.crs)
 
 
-def _part_of(plan: Plan, options: Namespace) -> Plan:
-    if options.extent:
-        left, right, bottom, top = options.extent
-        plan = cropped(plan, shapely.box(left, bottom, right, top))
-    if options.within:
-        plan = blanked_outside(plan, shapely.union_all(shapely.make_valid(_shapes(options.within, "", plan))))
-    return plan
-
-
-def _shapes(source: str, usual_name: str, plan: Plan) -> Geometries:
-    shapes = in_crs(of_plan(read_layer(source, usual_name), plan.name), plan.crs).geometry
-    return shapes[~shapely.is_missing(shapes)]
-
-
-def _earlier_of(plan: Plan, result: Path) -> dict[str, Layer]:
-    """Another plan's corrections must be neither applied to this one nor written over."""
-    earlier = earlier_layers(result)
-    others = {name for layer in earlier.values() for name in layer.text("plan") if name} - {plan.name}
-    if others:
-        raise FloorgraphError(
-            f"{result.name} holds another plan, {min(others)}. Choose another output, or delete that file."
-        )
-    return earlier
-
-
 def _regions(plan: Plan, options: Namespace, earlier: dict[str, Layer], progress: Progress) -> dict[str, Layer]:
     hints = None
     if options.method == "hints":
@@ -136,7 +110,7 @@ def _regions(plan: Plan, options: Namespace, earlier: dict[str, Layer], progress
             plan.picture, progress=within(progress, 0.05, 0.6)
         )
     settings = Settings(options.line_thickness, options.min_area, buffered=options.method == "paper")
-    cuts = _shapes(options.cuts, "walls", plan) if options.cuts else np.array([], object)
+    cuts = shapes_over(options.cuts, "walls", plan) if options.cuts else np.array([], object)
     before = in_crs(earlier["regions"], plan.crs) if "regions" in earlier else None
     regions = vectorize(plan, hints, settings, cuts, before)
     if before is None:

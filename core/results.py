@@ -49,6 +49,16 @@ def earlier_layers(path: Path) -> dict[str, Layer]:
     return read_result(path, "sheet", "dividers", "texts", *names, *(UNMATCHED + name for name in names))
 
 
+def earlier_of(plan: str, path: Path) -> dict[str, Layer]:
+    """Another plan's corrections must be neither applied to this one nor written over."""
+    earlier = earlier_layers(path)
+    if others := {name for layer in earlier.values() for name in layer.text("plan") if name} - {plan}:
+        raise FloorgraphError(
+            f"{path.name} holds another plan, {min(others)}. Choose another output, or delete that file."
+        )
+    return earlier
+
+
 def of_plan(layer: Layer, plan: str | None) -> Layer:
     """The rows of one plan. A layer of a single plan is taken as that plan's whatever it was called, and so are new rows."""
     plans = layer.text("plan")

@@ -24,6 +24,8 @@ GEOMETRY_TYPES = dict.fromkeys(("edges", "wall_lines", "routes"), "LineString") 
     ("nodes", "problems"), "Point"
 )
 GEOMETRY_TYPES["dividers"] = "MultiLineString"
+DRIVERS = {".gpkg": "GPKG", ".shp": "ESRI Shapefile", ".geojson": "GeoJSON"}
+INDEXED_FROM = 1000
 SHAPEFILE_NAMES = {name[:10]: name for name in fields.PUBLIC}
 STYLE_TABLE = """CREATE TABLE IF NOT EXISTS layer_styles (
     id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, f_table_catalog TEXT(256), f_table_schema TEXT(256),
@@ -97,7 +99,7 @@ def read_region_layers(sources: Iterable[str | Path | None]) -> list[Layer]:
 
 
 def check_writable(path: Path, several: bool) -> None:
-    suffixes = (".gpkg",) if several else (".gpkg", ".shp", ".geojson")
+    suffixes = (".gpkg",) if several else tuple(DRIVERS)
     if path.suffix.lower() not in suffixes:
         raise FloorgraphError(f"Cannot write to {path.name}. Give a name that ends in {' or '.join(suffixes)}.")
 
@@ -118,6 +120,9 @@ def write_layers(path: Path, layers: Mapping[str, Layer]) -> None:
     """A GeoPackage keeps its other layers and gets styles. Any other format takes a single layer."""
     check_writable(path, several=len(layers) > 1)
     packaged = path.suffix.lower() == ".gpkg"
+    pyogrio.set_gdal_config_options(
+        {"OGR_SQLITE_SYNCHRONOUS": "OFF", "OGR_SQLITE_JOURNAL": "MEMORY"}
+    )  # it is only a draft
     with whole_file(path) as draft:
         try:
             if packaged and path.exists() and path.stat().st_size:
@@ -152,8 +157,17 @@ def _write(path: Path, name: str, layer: Layer) -> None:
             geometry_type=geometry_type,
             promote_to_multi=geometry_type.startswith("Multi"),
             crs=layer.crs,
-            dataset_options={"VERSION": "1.3"} if path.suffix.lower() == ".gpkg" else None,
+            driver=DRIVERS[path.suffix.lower()],
+            **(_package_options(layer) if path.suffix.lower() == ".gpkg" else {}),
         )
+
+
+def _package_options(layer: Layer) -> dict[str, dict[str, str]]:
+    # A spatial index on a small layer costs more to write than it ever saves.
+    return {
+        "dataset_options": {"VERSION": "1.3"},
+        "layer_options": {"SPATIAL_INDEX": "YES" if len(layer) > INDEXED_FROM else "NO"},
+    }
 
 
 def _save_styles(path: Path, layers: Mapping[str, Layer]) -> None:

@@ -1,5 +1,6 @@
 """QGIS styles for the layers, as QML. Both halves use this, so it needs only the standard library."""
 
+import functools
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, tostring  # nosec B405: it only writes
 
@@ -28,6 +29,11 @@ ROOM_LABEL = (
 def styles(layer: str, fields: list[str], classes: Iterable[object] = ()) -> dict[str, str]:
     """QML by style name, the default first. `classes` are the values in the layer's `class` column."""
     own = sorted({name for value in classes if (name := class_name(value))} - set(CLASSES))
+    return _styles(layer, tuple(fields), tuple(own))
+
+
+@functools.lru_cache(64)
+def _styles(layer: str, fields: tuple[str, ...], own: tuple[str, ...]) -> dict[str, str]:
     listed = {
         "regions": CLASSES,
         "rooms": ("room", "porch", "lift"),
@@ -43,7 +49,7 @@ def styles(layer: str, fields: list[str], classes: Iterable[object] = ()) -> dic
     return {name: _document(renderer, fields, layer) for name, renderer in renderers.items()}
 
 
-def _document(renderer: Element, fields: list[str], layer: str) -> str:
+def _document(renderer: Element, fields: tuple[str, ...], layer: str) -> str:
     labelled = layer == "rooms"
     root = Element("qgis", version="3.40.0", styleCategories=CATEGORIES, labelsEnabled=str(int(labelled)))
     root.append(renderer)

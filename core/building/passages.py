@@ -7,7 +7,7 @@ import shapely
 
 from ..arrays import Floats, Geometries, Integers
 
-TOUCHING_M = 0.01
+TOUCHING_M = 0.012  # less than the thinnest wall
 NARROWEST_WAY_M = 0.3
 
 

@@ -16,6 +16,7 @@ from ..layers import Layer
 from ..regions.coverage import Borders, groups_of, holder_of
 from ..regions.cuts import cut
 from .enclosures import Parts, find_parts
+from .nibs import without_nibs
 
 SMALLEST_ROOM_M2 = 0.35
 NARROWEST_ROOM_M = 0.3  # as 4A/P; less is a cavity in a wall
@@ -45,6 +46,7 @@ def find_shapes(regions: Layer, graph: RegionGraph, own_roles: Mapping[str, Role
     polygons = moved(_tidied(parts, graph, metre), Affine.scale(1 / metre))
     links = parts.borders._replace(length=parts.borders.length / metre).both_ways()
     is_room = _is_room(polygons, parts, links)
+    polygons = _rooms_tidied(polygons, is_room)
     widths = _widths(polygons, parts, links)
     drawing = _drawings(polygons, parts, is_room)
 
@@ -82,6 +84,25 @@ def _tidied(parts: Parts, graph: RegionGraph, metre: float) -> Geometries:
         polygons = shapely.coverage_simplify(polygons, RAGGED_M * metre)
     # Rounding alone: what is left of a jamb on a room's straight side. More would let neighbours overlap.
     return shapely.simplify(polygons, 1e-6 * metre)
+
+
+def _rooms_tidied(polygons: Geometries, is_room: Mask) -> Geometries:
+    """What a room gains is taken from whatever was there, unless that is another room."""
+    polygons, tree = polygons.copy(), shapely.STRtree(polygons)
+    for index in np.flatnonzero(is_room):
+        grown = without_nibs(polygons[index])
+        if shapely.get_num_coordinates(grown) < shapely.get_num_coordinates(polygons[index]):
+            others = np.setdiff1d(tree.query(grown), index)
+            others = others[shapely.area(shapely.intersection(polygons[others], grown)) > 1e-9]
+            if not is_room[others].any():
+                polygons[index], polygons[others] = grown, _without_crumbs(shapely.difference(polygons[others], grown))
+    return polygons
+
+
+def _without_crumbs(shapes: Geometries) -> Geometries:
+    return np.array(
+        [shapely.MultiPolygon([p for p in shapely.get_parts(shape) if p.area > 1e-5]) for shape in shapes], object
+    )
 
 
 def _without_overlaps(polygons: Geometries, roles: np.ndarray) -> Geometries:

@@ -18,8 +18,8 @@ from .network import WORKING_SCALE
 CROP = 224
 STORED_SCALE = 60.0  # px/m; enough for the largest ordinary crop, and small enough to keep a set in memory
 USUAL_OCTAVES = (-0.6, 0.45)  # how far from the working scale the classes are learnt
-PROBE_OCTAVES = (-2.8, 2.0)  # and the scale, which has to be found from anywhere
-PROBE_SHARE = 0.14
+PROBE_OCTAVES = (-3.0, 1.8)  # and the scale, which has to be found from anywhere
+PROBE_SHARE = 0.16
 
 
 def bits(classes: Iterable[str]) -> int:

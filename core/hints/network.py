@@ -74,7 +74,7 @@ class HintNetwork(nn.Module):
             x = (x + layer(x)).relu_()
         for rise, detail in zip(self.rises, levels[-2::-1], strict=True):
             x = rise(x, detail)
-        return functional.pixel_shuffle(self.classes(x), 2)
+        return functional.pixel_shuffle(self.classes(x).contiguous(), 2)
 
     def octaves(self, levels: list[Tensor]) -> Tensor:
         """log2 of each picture's scale over `WORKING_SCALE`, averaged over the places that tell it."""
@@ -85,3 +85,12 @@ class HintNetwork(nn.Module):
 def as_input(pictures: Tensor) -> Tensor:
     """(N, H, W, 3) bytes as the network takes them. The channels stay last in memory, which CPUs like."""
     return pictures.permute(0, 3, 1, 2).to(torch.float32) / 255
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """It doubles the speed where the hardware has it, and is far slower where it is emulated."""
+    return torch.cuda.is_bf16_supported(False) if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()

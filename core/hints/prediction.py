@@ -15,13 +15,13 @@ from ..classes import CLASSES
 from ..progress import Progress, silent
 from ..raster.tone import grey, resized, rgb, stretched
 from .hints import Hints
-from .network import STRIDE, WORKING_SCALE, HintNetwork, as_input
-from .trainer import best_device
+from .network import STRIDE, WORKING_SCALE, HintNetwork, as_input, best_device, has_bfloat16
 
 TILE, TILE_MARGIN = 1280, 160  # the margin is as far as the network looks in practice
 PROBE = 320
 FIRST_GUESS = 384  # pixels across the sheet, which is about right for a flat
-MOST_PROBES = 5
+MOST_PROBES, PROBED_PLACES = 5, 3
+LARGE_SHEET = 700_000  # pixels at the working scale
 SETTLED_OCTAVES = 0.4
 LARGEST_ZOOM = 4.0
 MOST_WORKING_PIXELS = 60_000_000  # 46,000 m² of sheet
@@ -33,6 +33,7 @@ class Reader:
 
     network: HintNetwork
     device: torch.device
+    precision: torch.dtype
 
     @classmethod
     def of(cls, trained: HintNetwork) -> "Reader":
@@ -40,7 +41,8 @@ class Reader:
         for block in list(network.modules()):
             if isinstance(block, nn.Sequential) and isinstance(block[1], nn.BatchNorm2d):
                 block[0], block[1] = fuse_conv_bn_eval(block[0], block[1]), nn.Identity()  # type: ignore[type-var]
-        return cls(network.to(device, memory_format=torch.channels_last), device)  # type: ignore[call-overload]
+        precision = torch.bfloat16 if has_bfloat16(device) else torch.float32
+        return cls(network.to(device, precision, memory_format=torch.channels_last), device, precision)  # type: ignore[call-overload]
 
     def hints(self, picture: Image, pixels_per_metre: float | None = None, progress: Progress = silent) -> Hints:
         pixels_per_metre = pixels_per_metre or self.scale(picture)
@@ -61,23 +63,35 @@ class Reader:
     def scale(self, picture: Image) -> float:
         """Pixels per metre, by zooming until doors, walls and furniture look their usual size."""
         zoom = FIRST_GUESS / max(picture.shape[:2])
-        centre = _busiest(resized(picture, zoom)) / zoom
-        for probe in range(MOST_PROBES):
-            reach = (FIRST_GUESS if probe == 0 else PROBE) / zoom
-            corner = np.clip(centre - reach / 2, 0, np.maximum(np.array(picture.shape[:2]) - reach, 0)).astype(int)
-            window = picture[corner[0] : corner[0] + int(reach), corner[1] : corner[1] + int(reach)]
-            octaves = self.network.octaves(self._encoded(_padded(stretched(resized(window, zoom))))).item()
+        thumbnail = resized(picture, zoom)
+        centres = _busiest(thumbnail) / zoom
+        zoom = _bounded(zoom / 2 ** self._octaves(thumbnail), picture)
+        for _ in range(MOST_PROBES):
+            # On a large sheet more probes cost little, and one spot may mislead.
+            large = picture.shape[0] * picture.shape[1] * zoom**2 > LARGE_SHEET
+            corners = np.clip(
+                centres - PROBE / zoom / 2, 0, np.maximum(np.array(picture.shape[:2]) - PROBE / zoom, 0)
+            ).astype(int)
+            windows = [
+                picture[row:, column:][: int(PROBE / zoom), : int(PROBE / zoom)]
+                for row, column in corners[: None if large else 1]
+            ]
+            octaves = np.mean([self._octaves(resized(window, zoom)) for window in windows])
             zoom = _bounded(zoom / 2**octaves, picture)
-            if abs(octaves) < SETTLED_OCTAVES:
+            if abs(octaves) < SETTLED_OCTAVES / (3 if large else 1):
                 break
-        return WORKING_SCALE / zoom
+        return float(WORKING_SCALE / zoom)
+
+    def _octaves(self, picture: Image) -> float:
+        return self.network.octaves(self._encoded(_padded(stretched(picture)))).item()
 
     def _encoded(self, picture: Image) -> list[torch.Tensor]:
-        return self.network.encode(as_input(torch.from_numpy(np.ascontiguousarray(rgb(picture))[None]).to(self.device)))
+        batch = torch.from_numpy(np.ascontiguousarray(rgb(picture))[None]).to(self.device)
+        return self.network.encode(as_input(batch).to(self.precision))
 
     @torch.inference_mode()
     def _probabilities(self, tile: Image) -> np.ndarray:
-        logits = self.network.decode(self._encoded(tile))[0].contiguous()
+        logits = self.network.decode(self._encoded(tile))[0].to(torch.float32, memory_format=torch.contiguous_format)
         return logits.softmax(0).mul_(255).round_().byte().cpu().numpy()
 
 
@@ -104,8 +118,13 @@ def _spans(length: int) -> list[tuple[slice, slice]]:
 
 
 def _busiest(thumbnail: Image) -> np.ndarray:
-    """The (row, column) around which there is most drawing."""
+    """A few (row, column) places, well apart, around which there is most drawing."""
     detail = cv2.morphologyEx(grey(thumbnail), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).astype(np.float32)
     for _ in range(2):
-        detail = cv2.blur(detail, (FIRST_GUESS // 4,) * 2, borderType=cv2.BORDER_CONSTANT)
-    return np.array(np.unravel_index(detail.argmax(), detail.shape))
+        detail = cv2.blur(detail, (FIRST_GUESS // 5,) * 2, borderType=cv2.BORDER_CONSTANT)
+    places, busiest = [], detail.max()
+    while len(places) < PROBED_PLACES and (not places or detail.max() > 0.6 * busiest):
+        row, column = np.unravel_index(detail.argmax(), detail.shape)
+        places.append((row, column))
+        cv2.circle(detail, (int(column), int(row)), FIRST_GUESS // 6, 0, cv2.FILLED)
+    return np.array(places)

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from ..classes import CLASSES
 from .examples import ANYTHING, Crop, bits
-from .network import HintNetwork, as_input
+from .network import HintNetwork, as_input, best_device, has_bfloat16
 
 BATCH = 8
 # For the classes from wall to object. They cover few pixels, and cross-entropy alone would neglect them.
@@ -16,17 +16,12 @@ DICE_WEIGHTS = (0.2, 0.35, 0.2, 0.05, 0.05, 0.05, 0.03, 0.03)
 SMALL_CLASSES = len(DICE_WEIGHTS)
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 class HintTrainer:
     def __init__(self, network: HintNetwork) -> None:
         self.device = best_device()
         self.network = network.to(self.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         self.optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.03, betas=(0.9, 0.99), fused=True)
-        # bfloat16 doubles the speed where the hardware has it, and is far slower where it is emulated.
-        self.halved = self.device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+        self.halved = has_bfloat16(self.device)
 
     def step(self, crops: list[Crop], rate: float) -> float:
         def stacked(arrays: list, dtype: type) -> Tensor:
@@ -39,8 +34,10 @@ class HintTrainer:
         loss = class_loss(logits, allowed, stacked([_weights(crop) for crop in crops], np.float32))
         true_octaves = stacked([crop.octaves for crop in crops], np.float32)
         known = true_octaves.isfinite()
-        misses = functional.smooth_l1_loss(octaves[known], true_octaves[known], beta=0.2, reduction="sum")
-        loss = loss + 0.3 * misses / len(crops)
+        misses = functional.smooth_l1_loss(octaves[known], true_octaves[known], beta=0.2, reduction="none")
+        # Most crops are near the working scale. Counted alike, they would teach it to answer "this one" when in doubt.
+        rarity = torch.where(true_octaves[known].abs() > 0.55, 1.0, 0.15)
+        loss = loss + misses @ rarity / len(crops)
 
         self.optimizer.zero_grad()
         loss.backward()

@@ -9,9 +9,10 @@ from torch import Tensor
 
 from ..classes import CLASSES
 from ..graph.graph import RegionGraph
+from ..graph.spaces import space_features
 
 RICH, PAPER = "rich", "paper"
-HINT_NODE_FEATURES = 2 * len(CLASSES) + 4  # the last columns of the rich node features
+HINT_NODE_FEATURES = 2 * len(CLASSES) + 12  # the last columns of the rich node features
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ def features(graph: RegionGraph, kind: str) -> tuple[dict[str, np.ndarray], dict
         "ink": graph.hints[:, len(CLASSES)],
         "log_area_m2": np.log(graph.moments.area / metre**2) / 3,
         "log_width_m": np.log(2 * graph.moments.area / graph.perimeters / metre) / 2,
+        **space_features(graph),
         "has_hints": present,
     }
     nodes = graph.rich_features | {name: np.where(present, values, 0) for name, values in hinted.items()}

@@ -7,8 +7,26 @@ import shapely
 from rasterio import features
 from rasterio.transform import Affine
 
+from ..arrays import Geometries
 from ..errors import FloorgraphError
+from ..results import of_plan
+from ..storage import in_crs, read_layer
 from .reading import FEWEST_PIXELS_ACROSS, Plan
+
+
+def part_of(plan: Plan, extent: tuple[float, ...] | None, within: str | None) -> Plan:
+    """`extent` is xmin, xmax, ymin, ymax, and `within` is a polygon layer."""
+    if extent:
+        plan = cropped(plan, shapely.box(extent[0], extent[2], extent[1], extent[3]))
+    return (
+        blanked_outside(plan, shapely.union_all(shapely.make_valid(shapes_over(within, "", plan)))) if within else plan
+    )
+
+
+def shapes_over(source: str, usual_name: str, plan: Plan) -> Geometries:
+    """A layer's shapes for this plan, in its coordinates."""
+    shapes = in_crs(of_plan(read_layer(source, usual_name), plan.name), plan.crs).geometry
+    return shapes[~shapely.is_missing(shapes)]
 
 
 def cropped(plan: Plan, area: shapely.Geometry) -> Plan:

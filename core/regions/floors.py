@@ -16,6 +16,7 @@ SMALLEST_CELL_M2 = 0.012
 SURE = 0.8  # cells of one kind with hints this sure are one region, so that tiles and hatching do not multiply
 SMALLEST_DOUBT_M2 = 0.06
 SMALLEST_PIECE_M2 = 0.3  # of furniture or of solid ink that stays a region of its own, however sure the hints are
+LARGEST_FURNITURE_M2, WHOLLY_DOUBTED = 4.0, 0.6  # such a cell is one thing that the hints cannot place, not a leak
 NARROWEST_LEAK_M = 0.25
 GROUNDS = ("room", "porch", "outside", "lift")
 GROUND_NUMBERS = [KINDS.index(CLASSES.index(name)) for name in GROUNDS]
@@ -44,20 +45,21 @@ def floor_labels(sheet: Sheet, structure: Mask, line_thickness: float | None) ->
     names = np.where(separate, len(KINDS) + 1 + np.arange(len(solid)), kind + 1).astype(np.int32)
     names[0] = 0
     labels = names[cells]
-    _cut_leaks(sheet, labels, kind.astype(np.uint8)[cells[::2, ::2]], near_wall)
+    whole = separate & (areas < LARGEST_FURNITURE_M2) & (means.max(0) < WHOLLY_DOUBTED)
+    _cut_leaks(sheet, labels, kind.astype(np.uint8)[cells[::2, ::2]], near_wall, whole[cells[::2, ::2]])
     margin = cv2.dilate((~near_wall).view(np.uint8), square(2 * WALL_MARGIN + 12)) > 0
     grow(labels, np.flatnonzero(near_wall & margin), 2 * WALL_MARGIN + 12)
     return labels
 
 
-def _cut_leaks(sheet: Sheet, labels: Integers, cell_kinds: np.ndarray, near_wall: Mask) -> None:
+def _cut_leaks(sheet: Sheet, labels: Integers, cell_kinds: np.ndarray, near_wall: Mask, whole: Mask) -> None:
     """Where the hints see a broad patch of another kind within a cell, its ink has a gap: cut the patch out."""
     scale = sheet.scale_of(cell_kinds)[0]
     free = ~near_wall[::2, ::2]
     walls = cv2.dilate((~free).view(np.uint8), square(5))
     for number, kind in enumerate(KINDS):
         hinted = (sheet.hints.probabilities[kind] > 127) & free
-        broad = cv2.erode((hinted & (cell_kinds != number)).view(np.uint8), square(NARROWEST_LEAK_M * scale))
+        broad = cv2.erode((hinted & (cell_kinds != number) & ~whole).view(np.uint8), square(NARROWEST_LEAK_M * scale))
         if not cv2.countNonZero(broad):
             continue
         patches = cv2.dilate(broad, square(2.5 * NARROWEST_LEAK_M * scale)) & hinted

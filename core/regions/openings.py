@@ -66,13 +66,17 @@ def railing_cutters(sheet: Sheet, structure: Mask) -> Geometries:
 
 def _blobs(open_here: Mask, is_door: Mask, scale: Floats) -> list[Floats]:
     """The pixel centres of each opening. A door beside a window is two, if both are wide enough to be real."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(open_here.view(np.uint8))
     blobs = []
-    for label, (left, top, columns, rows, _) in enumerate(stats[1:], 1):
-        if np.hypot(columns, rows) < NARROWEST_OPENING_M * scale[0]:
+    contours, nesting = cv2.findContours(open_here.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for index, contour in enumerate(contours):
+        left, top, columns, rows = cv2.boundingRect(contour)
+        if nesting[0, index, 3] >= 0 or np.hypot(columns, rows) < NARROWEST_OPENING_M * scale[0]:
             continue
         window = np.s_[top : top + rows, left : left + columns]
-        whole = labels[window] == label
+        whole = (
+            cv2.fillPoly(np.zeros((rows, columns), np.uint8), [contour], 1, offset=(-left, -top)).view(bool)
+            & open_here[window]
+        )
         parts = [part for kind in (True, False) for part in _components(whole & (is_door[window] == kind))]
         depth = 2 * cv2.distanceTransform(np.pad(whole, 1).view(np.uint8), cv2.DIST_L2, 3).max()
         parts = [part for part in parts if len(part) > 0.35 * scale[0] * depth]

@@ -7,6 +7,7 @@ from ..arrays import Floats, Image
 
 REACH_M = 0.07  # the hints are seldom further out
 SPREAD_M = 0.04
+HALF_PEN_M = 0.003  # an outline is drawn astride the true face
 STEP_M = 0.005
 STATIONS = 15  # across which the median hides furniture, doorways and lettering
 FAINTEST_EDGE = 14  # grey levels
@@ -54,4 +55,6 @@ def ink_offsets(shades: Image, scale: Floats, starts: Floats, ends: Floats, inwa
     # The edge of a sharp step is a plateau of equal rises, whose middle is the answer.
     weights = np.maximum(rise - 0.8 * np.take_along_axis(rise, score.argmax(1)[:, None], 1), 0)
     weights *= np.abs(candidates - best[:, None]) <= 1.5 * blur
-    return np.where(usable.any(1), (weights * candidates).sum(1) / np.maximum(weights.sum(1), 1e-6), np.nan)
+    return np.where(
+        usable.any(1), (weights * candidates).sum(1) / np.maximum(weights.sum(1), 1e-6) + HALF_PEN_M, np.nan
+    )

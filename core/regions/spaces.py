@@ -15,7 +15,7 @@ STRUCTURE_FROM = 112  # of 255; a little under half, since a gap in a wall does 
 SUSPECTED_FROM = 40
 NARROWEST_PASSAGE_M = 0.25
 SMALLEST_SPACE_M2 = 0.06
-SMALLEST_STRUCTURE_M2 = 0.02
+SMALLEST_STRUCTURE_M2 = 0.016
 THINNEST_WALL_M = 0.025
 BEYOND_EDGE = 24  # pixels by which spaces run on past the sheet, so that its edge is no wall
 
@@ -23,14 +23,11 @@ BEYOND_EDGE = 24  # pixels by which spaces run on past the sheet, so that its ed
 def structure_mask(sheet: Sheet) -> Mask:
     mask = sheet.fine(np.maximum(sheet.structure, _weak_links(sheet))) >= STRUCTURE_FROM
     pixel = 1 / sheet.scale_of(mask).prod()
-    for value, least in ((True, SMALLEST_STRUCTURE_M2), (False, SMALLEST_SPACE_M2)):
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(
-            (mask == value).view(np.uint8), connectivity=8 if value else 4
-        )
-        for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] * pixel < least) + 1:
-            left, top, columns, rows = stats[label, :4]
-            window = np.s_[top : top + rows, left : left + columns]
-            mask[window] ^= labels[window] == label
+    # Specks of structure go, and pinholes in it are filled. Their outlines run opposite ways.
+    for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        area = cv2.contourArea(contour, oriented=True) * pixel
+        if -SMALLEST_STRUCTURE_M2 < area < SMALLEST_SPACE_M2:
+            cv2.fillPoly(mask.view(np.uint8), [contour], int(area > 0))
     return mask
 
 
@@ -96,7 +93,7 @@ def _misses(sheet: Sheet, sides: list[Side]) -> Floats:
 def _kept_apart(spaces: Geometries) -> Geometries:
     """Where straightening took a thin wall away, the larger space gives it back."""
     areas = shapely.area(spaces)
-    for larger, smaller in shapely.STRtree(spaces).query(spaces, "dwithin", THINNEST_WALL_M / 3).T:
+    for larger, smaller in shapely.STRtree(spaces).query(spaces, "dwithin", 0.7 * THINNEST_WALL_M).T:
         if (areas[larger], larger) > (areas[smaller], smaller):
             spaces[larger] -= spaces[smaller].buffer(THINNEST_WALL_M, join_style="mitre")
     return spaces

@@ -68,7 +68,7 @@ def random_style(chance: Chance) -> Style:
     outer = _wall_style(chance, ink)
     plainer = chance.choice([WallStyle("hollow", ink), WallStyle("solid", ink), _wall_style(chance, ink)])
     pen = chance.uniform(0.008, 0.028) if chance.happens(0.85) else chance.uniform(0.028, 0.05)
-    floors = chance.weighted({"plain": 22, "tinted": 3, "pastel": 3, "vivid": 2.5, "ruled": 1.5, "dark": 1})
+    floors = chance.weighted({"plain": 22, "tinted": 3, "pastel": 3, "vivid": 3, "ruled": 2.5, "dark": 1})
     style = Style(
         outer_walls=outer,
         inner_walls=outer if chance.happens(0.72) else plainer,
@@ -116,7 +116,7 @@ def random_style(chance: Chance) -> Style:
         light = {name: hue(chance, (0.55, 0.9)) for name in ("ink", "faint_ink", "opening_ink", "wall_ink")}
         walls = WallStyle(chance.choice(["solid", "filled"]), hue(chance, (0.5, 0.8), (0, 0.6)))
         return replace(style, outer_walls=walls, inner_walls=walls, **light)  # type: ignore[arg-type]
-    if floors in ("vivid", "ruled") and chance.happens(0.4):
+    if floors in ("vivid", "ruled") and chance.happens(0.5):
         walls, height = WallStyle("hollow", ink), chance.uniform(0.3, 0.8)
         allocation = replace(style, outer_walls=walls, inner_walls=walls, floors_on_top=True, thresholds=2, tiles=False)
         return replace(

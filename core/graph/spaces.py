@@ -1,0 +1,43 @@
+"""Features of the whole space that a region lies in, which messages would need many layers to gather."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..classes import CLASSES
+from ..hints.hints import STRUCTURE
+from ..regions.coverage import groups_of
+from .graph import RegionGraph
+
+
+def space_features(graph: RegionGraph) -> dict[str, Floats]:
+    """A space is a connected set of regions that the hints do not take for structure."""
+    hints = dict(zip(CLASSES, np.nan_to_num(graph.hints).T, strict=False))
+    open_floor = sum(hints[name] for name in STRUCTURE) < 0.35
+    source, target, length = graph.links
+    inner = open_floor[source] & open_floor[target]
+    space = groups_of(len(graph), source[inner], target[inner])
+    areas = graph.moments.area / (graph.units_per_metre or 1.0) ** 2
+    total = np.bincount(space, areas)
+
+    def count(rows: np.ndarray, values: Floats | None = None) -> Floats:
+        return np.bincount(rows, values, len(graph))
+
+    edge = open_floor[target] & ~open_floor[source]
+    doors = count(space[target[edge]], hints["door"][source[edge]])
+    # For a piece of structure: the spaces beside it, and whether they have doors elsewhere.
+    piece, beside = np.unique(np.c_[source, space[target]][edge], axis=0).T
+    fewest_doors, smallest = np.full(len(graph), 3.0), np.full(len(graph), total.max())
+    np.minimum.at(fewest_doors, piece, np.maximum(doors[beside] - hints["door"][piece], 0))
+    np.minimum.at(smallest, piece, total[beside])
+    exposed = count(space, (graph.rich_features["exposed"] > 0.02).astype(float)) > 0
+    return {
+        **{
+            f"space_{name}": (np.bincount(space, areas * hints[name]) / total)[space]
+            for name in ("room", "porch", "outside")
+        },
+        "space_is_exposed": exposed[space].astype(float),
+        "log_space_m2": np.log(np.where(open_floor, total[space], smallest)) / 3,
+        "space_doors": np.where(open_floor, np.minimum(doors[space], 3), fewest_doors) / 3,
+        "spaces_beside": np.minimum(count(piece), 4) / 2,
+        "walled_share": count(target[edge], length[edge]) / graph.perimeters,
+    }

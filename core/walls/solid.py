@@ -1,0 +1,55 @@
+"""Past the paper: snap the probability to the areas that the ink fills or encloses, which gives solid walls."""
+
+import cv2
+import numpy as np
+
+from ..arrays import Image
+from ..raster.ink import square
+from .drawing import Drawing
+from .structure import Notation
+
+LIKELY = 0.6
+LIKELY_CELL = 0.45
+SEEDED_SHARE = 0.2  # of a piece of wall, which step 1 must have found
+SMALLEST_SHARE = 0.04  # of the drawing's size; a shorter wall that stands alone is furniture
+
+
+def snapped(
+    drawing: Drawing, notation: Notation, probability: Image, segments: Image, thinnest: float, thickest: float
+) -> Image:
+    """A mask of 0 and 1."""
+    ink, evidence = drawing.ink, np.maximum(probability, 255 * segments)
+    if notation is Notation.BLACK:
+        walls = _joined_to(drawing.solid, drawing.solid & (evidence > 255 * LIKELY))
+        return cv2.morphologyEx(walls, cv2.MORPH_CLOSE, square(3))
+    count, cells = cv2.connectedComponents(1 - ink, connectivity=4)
+    areas = np.bincount(cells[::2, ::2].ravel(), minlength=count)
+    means = np.bincount(cells[::2, ::2].ravel(), evidence[::2, ::2].ravel(), count) / np.maximum(areas, 1) / 255
+    broad = np.zeros(count, bool)
+    broad[cells[cv2.erode(1 - ink, square(1.6 * thickest)).view(bool)]] = True
+    if notation is Notation.HOLLOW:  # the panes of a window are slimmer than any wall
+        roomy = np.zeros(count, bool)
+        roomy[cells[cv2.erode(1 - ink, square(max(1, 0.5 * (thinnest - 2 * drawing.pen)))).view(bool)]] = True
+        broad |= ~roomy
+    inside = (means > LIKELY_CELL) & ~broad
+    inside[0] = False
+    hollow = inside.view(np.uint8).take(cells)
+    likely = (evidence > 255 * LIKELY).view(np.uint8)
+    walls = hollow | segments | (ink & cv2.dilate(hollow, square(2 * drawing.pen + 4 * (notation is Notation.HOLLOW))))
+    if notation is Notation.PATTERNED:
+        walls |= ink & likely
+    walls = cv2.morphologyEx(walls, cv2.MORPH_CLOSE, square(max(3, 0.3 * thickest)))
+    walls = cv2.morphologyEx(walls, cv2.MORPH_OPEN, square(drawing.pen + 2))
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(walls)
+    long = stats[:, 2:4].max(1) > SMALLEST_SHARE * drawing.size
+    long &= np.bincount(pieces[segments.view(bool)], minlength=len(long)) > SEEDED_SHARE * stats[:, cv2.CC_STAT_AREA]
+    long[0] = False
+    return long.view(np.uint8).take(pieces)
+
+
+def _joined_to(mask: Image, seeds: Image) -> Image:
+    count, pieces = cv2.connectedComponents(mask)
+    inked = np.flatnonzero(mask.view(bool))
+    labels = pieces.ravel()[inked]
+    kept = np.bincount(labels, seeds.ravel()[inked], count) > 0.25 * np.bincount(labels, minlength=count)
+    return kept.view(np.uint8).take(pieces)

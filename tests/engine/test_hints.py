@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+import torch
+
+from drawn import flat
+from floorgraph.core.classes import CLASSES
+from floorgraph.core.hints import prediction
+from floorgraph.core.hints.examples import ANYTHING, bits, labelled_example, random_crop
+from floorgraph.core.hints.trainer import class_loss
+from floorgraph.core.learning.model import load_model
+from floorgraph.core.synthetic.plans import generate
+from floorgraph.core.synthetic.style import Style
+
+
+@pytest.mark.parametrize("edition", ["default", "open"])
+@pytest.mark.parametrize("scale", [25, 70, 300])
+def test_the_scale_is_found_from_a_thumbnail_to_a_fine_scan(edition, scale):
+    found = load_model(edition).reader.scale(flat(pixels_per_metre=scale).picture)
+    assert abs(np.log2(found / scale)) < 0.45
+
+
+def test_the_scale_of_a_large_floor_is_found():
+    floor = generate(3, trade="office", size=(110, 60), pixels_per_metre=30, style=Style(), wear=False)
+    assert abs(np.log2(load_model("default").reader.scale(floor.picture) / 30)) < 0.35
+
+
+def test_tiles_leave_no_seams(monkeypatch):
+    floor = generate(2, trade="office", size=(26, 14), pixels_per_metre=36, style=Style(), wear=False)
+    reader = load_model("default").reader
+    whole = reader.hints(floor.picture, 36)
+    monkeypatch.setattr(prediction, "TILE", 256)
+    tiled = reader.hints(floor.picture, 36)
+    differences = np.abs(whole.of("wall", "door", "window").astype(int) - tiled.of("wall", "door", "window"))
+    assert differences.max() < 64
+
+
+def test_a_partial_label_is_content_with_any_class_that_it_allows():
+    logits = torch.full((1, len(CLASSES), 4, 4), -20.0)
+    logits[:, CLASSES.index("stair")] = 20
+
+    def loss(allowed):
+        return class_loss(logits, torch.full((1, 4, 4), allowed), torch.ones(1, 4, 4)).item()
+
+    assert loss(bits(["room", "stair"])) == pytest.approx(0, abs=1e-4) == loss(ANYTHING)
+    assert loss(bits(["room", "object"])) > 10
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_crops_labels_stay_on_its_picture(plan, seed):
+    example = labelled_example(
+        plan.picture, [(shape, bits([name])) for shape, name in plan.painted], 70, scale_is_known=False
+    )
+    crop = random_crop(example, np.random.default_rng(seed))
+    shades, walls = crop.picture.mean(2), crop.allowed == bits(["wall"])
+    assert abs(np.corrcoef(shades.ravel(), walls.ravel())[0, 1]) > 0.75
