@@ -65,6 +65,7 @@ $(TOOLS): requirements-dev.txt $(ENGINE)
 
 $(QGIS): | $(LINK)
 	scripts/install-qgis $(or $(QGIS_ENV),$(CURDIR)/.qgis) $(QGIS_VERSION)
+	rm -rf .build/profile
 	$(WITH_QGIS) qgis_process plugins enable floorgraph > /dev/null
 	touch $@
 

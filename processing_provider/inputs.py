@@ -117,14 +117,15 @@ class Inputs:
             )  # the engine picks the layer by its usual name; QGIS would take the first
         limited = isinstance(value, QgsProcessingFeatureSourceDefinition)
         asked = ({parameter.name: value}, parameter.name, self.context)
-        layer = self.algorithm.parameterAsVectorLayer(*asked)
+        whole = value.source if limited else value  # type: ignore[attr-defined]
+        layer = self.algorithm.parameterAsVectorLayer({parameter.name: whole}, parameter.name, self.context)
         source = self.algorithm.parameterAsSource(*asked)
         if source is None:
             raise QgsProcessingException(self.algorithm.invalidSourceError(self.values, parameter.name))
         path, name = file_of(layer) if layer else (None, "")
-        if path and (limited or layer.subsetString()):
+        if path and (layer.subsetString() or (limited and source.featureCount() != layer.featureCount())):
             self.partial_files.append(path)
-        elif path and _is_as_saved(layer) and path.suffix.lower() == ".gpkg":
+        elif path and not limited and _is_as_saved(layer) and path.suffix.lower() == ".gpkg":
             return f"{path}{LAYER_SEPARATOR}{name}" if name else str(path)
         return str(self._copy(source, parameter.layer or "layer"))
 

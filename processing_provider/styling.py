@@ -1,6 +1,10 @@
 """Put the styles of `core.styles` on layers in QGIS."""
 
+from functools import partial
+from typing import ClassVar
+
 from qgis.core import (
+    QgsProject,
     QgsMapLayer,
     QgsMapLayerStyle,
     QgsProcessingContext,
@@ -8,6 +12,8 @@ from qgis.core import (
     QgsProcessingLayerPostProcessorInterface,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtXml import QDomDocument
 
 from ..core.styles import styles
@@ -32,14 +38,23 @@ def apply(layer: QgsVectorLayer, name: str) -> None:
 
 
 class Styler(QgsProcessingLayerPostProcessorInterface):
+    # The context owns the C++ half. Unless the Python half is held too, it is collected and does nothing.
+    alive: ClassVar[list["Styler"]] = []
+
     def __init__(self, name: str, shown: bool = True) -> None:
         super().__init__()
         self.name, self.shown = name, shown
+        self.alive[:] = [*(one for one in self.alive if not sip.isdeleted(one)), self]
 
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         apply(layer, self.name)
-        if node := context.project().layerTreeRoot().findLayer(layer):
-            node.setItemVisibilityChecked(self.shown)
-            node.setExpanded(self.name == "regions")
+        # Some versions of QGIS put the layer into the tree only after this.
+        QTimer.singleShot(0, partial(_arrange, context.project(), layer.id(), self.shown, self.name == "regions"))
+
+
+def _arrange(project: QgsProject, layer_id: str, shown: bool, expanded: bool) -> None:
+    if (node := project.layerTreeRoot().findLayer(layer_id)) is not None:
+        node.setItemVisibilityChecked(shown)
+        node.setExpanded(expanded)

@@ -86,7 +86,9 @@ def _straight_pieces(
     kept = np.flatnonzero(clear)
     if len(kept) < 2 or np.ptp(points[kept], axis=0).max() < SPACING_M:
         return [(joint[nodes[0]], joint[nodes[-1]], points[0], points[-1], None, 2 * radius.min())]
-    line = shapely.linestrings(np.c_[points[kept], kept]).simplify(max(WAVER_M, 0.5 * np.median(radius)), False)
+    line = shapely.linestrings(np.c_[points[kept], kept]).simplify(
+        max(WAVER_M, 0.5 * np.median(radius)), preserve_topology=False
+    )
     bends = shapely.get_coordinates(line, include_z=True)[:, 2].astype(int)
     names = [joint[nodes[0]], *range(spare, spare + len(bends) - 2), joint[nodes[-1]]]
     pieces = []

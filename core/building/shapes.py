@@ -130,8 +130,20 @@ def _widths(polygons: Geometries, parts: Parts, links: Borders) -> Floats:
     """An opening's two faces are as long as it is wide, even where the wall is thicker than that or curved."""
     facing = (parts.having(Role.SPACE) | parts.having(Role.OUTSIDE))[links.second]
     faces = np.bincount(links.first, links.length * facing, len(polygons)) / 2
-    longest = 2 * shapely.minimum_bounding_radius(polygons)
-    return np.where(np.bincount(links.first, facing, len(polygons)) > 1, np.minimum(faces, longest), longest)
+    between_spaces = np.bincount(links.first, facing, len(polygons)) > 1
+    widths = np.zeros(len(polygons))
+    for index in np.flatnonzero(parts.having(Role.OPENING) & (shapely.area(polygons) > 0)):
+        around = shapely.oriented_envelope(polygons[index])
+        sides = np.hypot(*np.diff(shapely.get_coordinates(around)[:3], axis=0).T)
+        if not between_spaces[index]:
+            widths[index] = sides.max()
+        else:
+            widths[index] = (
+                sides[np.abs(sides - faces[index]).argmin()]
+                if polygons[index].area > 0.7 * around.area
+                else faces[index]
+            )
+    return widths
 
 
 def _drawings(polygons: Geometries, parts: Parts, is_room: Mask) -> Integers:
@@ -166,6 +178,8 @@ def _reading_order(extents: dict[int, tuple[float, float, float]]) -> list[int]:
 
 def _divided(rooms: Layer, dividers: Geometries) -> Layer:
     """A divider splits a room and leaves no wall."""
+    pieces, owners = shapely.get_parts(rooms.geometry, return_index=True)  # a wall drawn over a room may have parted it
+    rooms = Layer(pieces, rooms.rows(owners).columns).rows(shapely.area(pieces) >= SMALLEST_ROOM_M2)
     if not len(dividers) or not len(rooms):
         return rooms
     pieces = shapely.simplify(cut(rooms.geometry, dividers, DIVIDER_REACH_M, SMALLEST_ROOM_M2 / 4), 1e-6)

@@ -40,7 +40,7 @@ def moments(polygons: Geometries) -> Moments:
     radius = np.zeros(count)
     np.maximum.at(radius, owners, np.abs(start))
     lengths = np.abs(end - start)
-    squareness = total((end - start) ** 4 / lengths**3) / total(lengths).real
+    squareness = total(lengths * np.exp(4j * np.angle(end - start))) / total(lengths).real
     second_order = integral(squared, 2).real, integral(z**2, 2), integral(squared * z**2, 4)
     return Moments(shapely.area(polygons), centroid, radius, *second_order, squareness)
 

@@ -50,10 +50,14 @@ def features(graph: RegionGraph, kind: str) -> tuple[dict[str, np.ndarray], dict
 
 
 def encode(graph: RegionGraph, kind: str) -> Encoded:
-    nodes, edges = (
-        torch.from_numpy(np.column_stack([*part.values()]).astype(np.float32)) for part in features(graph, kind)
-    )
+    with np.errstate(all="ignore"):
+        nodes, edges = map(_tensor, features(graph, kind))
     return Encoded(nodes, edges, *(torch.from_numpy(end.astype(np.int64)) for end in graph.links[:2]))
+
+
+def _tensor(columns: dict[str, np.ndarray]) -> Tensor:
+    """A sliver without width has no finite shape, and one such value would spread through the whole graph."""
+    return torch.from_numpy(np.nan_to_num(np.column_stack([*columns.values()]), posinf=0, neginf=0).astype(np.float32))
 
 
 def joined(graphs: Sequence[Encoded]) -> Encoded:

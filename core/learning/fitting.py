@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -55,6 +56,18 @@ def loss_of(logits: Tensor, lesson: Lesson) -> Tensor:
     return misses @ lesson.weights / lesson.weights.sum().clamp(min=1e-6)
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Batches are too small to gain from more, threads stall each other on a busy machine, and sums vary with their number."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@_one_thread()
 def fit(
     classifier: Classifier,
     lessons: Sequence[Lesson],

@@ -18,11 +18,12 @@ from ..arrays import Image
 from ..errors import FloorgraphError
 from ..files import require_file
 from ..ground import crs_text, to_metres
-from .tone import dark_on_light, grey, levels
+from .tone import dark_on_light, grey, is_a_drawing, levels
 
 PIXELS = Affine(1, 0, 0, 0, -1, 0)  # where QGIS puts a raster without georeferencing
 MOST_PIXELS = 800_000_000  # A0 at 600 dpi is 558 million
 FEWEST_PIXELS_ACROSS = 16
+SUSPICIOUS_PIXELS_PER_BYTE = 10_000
 PDF_DPI, PDF_PIXELS = 300, 100_000_000  # the lower of the two decides
 PAGE_PICTURE = ".page.tif"  # how the picture of a page ends, which is kept beside its result
 FAINTEST_DRAWING = 12  # grey levels
@@ -87,6 +88,8 @@ def read_plan(path: Path, page: int | None = None, crs: str | None = None, as_dr
         else:
             with _opened(path, page) as source:
                 _check_size(path, source.width, source.height)
+                if source.width * source.height > SUSPICIOUS_PIXELS_PER_BYTE * path.stat().st_size:
+                    source.read(1, window=((source.height - 1, source.height), (0, 1)))  # fails before memory is taken
                 if source.transform.is_identity:
                     plan = Plan(name, _as_bytes(source))
                 else:
@@ -94,6 +97,10 @@ def read_plan(path: Path, page: int | None = None, crs: str | None = None, as_dr
     darkest, lightest = levels(plan.picture, 1e-5, 1 - 1e-5)
     if lightest - darkest < FAINTEST_DRAWING:
         raise FloorgraphError(f"{path.name} is blank: there is no drawing on it.")
+    if not as_drawn and not is_a_drawing(plan.picture):
+        raise FloorgraphError(
+            f"{path.name} does not look like a drawing: it has no plain paper. Is it a photograph, or noise?"
+        )
     return plan if as_drawn else replace(plan, picture=dark_on_light(plan.picture))
 
 
@@ -150,6 +157,8 @@ def _as_bytes(source: rasterio.DatasetReader) -> Image:
         for band in ([1, 2, 3] if source.count > 2 else [1])
     ]
     picture = cv2.merge(bands) if len(bands) > 1 else bands[0]
+    if (bits := int(source.tags(1, "IMAGE_STRUCTURE").get("NBITS", 8))) < 8:
+        picture *= 255 // (2**bits - 1)
     if ColorInterp.alpha in meanings:
         return _on_paper(picture, _eight_bits(source.read(meanings.index(ColorInterp.alpha) + 1), stretch=False))
     if MaskFlags.all_valid in source.mask_flag_enums[0]:

@@ -7,6 +7,7 @@ from ..arrays import Image
 
 LEAST_CONTRAST = 48  # grey levels; stretching less than this over the whole range would only amplify noise
 DARK_PAPER = 100
+PLAIN_SHARE = 0.12
 
 
 def grey(image: Image) -> Image:
@@ -31,6 +32,15 @@ def levels(image: Image, *shares: float) -> list[int]:
     """The grey levels below which these shares of the pixels lie."""
     below = np.cumsum(cv2.calcHist([grey(image)], [0], None, [256], [0, 256]).ravel(), dtype=np.float64)
     return np.searchsorted(below, np.multiply(shares, below[-1])).tolist()
+
+
+def is_a_drawing(image: Image) -> bool:
+    """A drawing has plain paper somewhere, however it is lit: patches that differ far less than its lines do."""
+    step = max(1, max(image.shape) // 600)
+    shades = grey(np.ascontiguousarray(image[::step, ::step]))
+    ranges = cv2.morphologyEx(cv2.blur(shades, (3, 3)), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    plain, strongest = levels(ranges, 0.15, 0.9995)
+    return plain <= PLAIN_SHARE * strongest
 
 
 def dark_on_light(image: Image) -> Image:

@@ -12,6 +12,7 @@ from .snapping import ink_offsets
 
 NARROWEST_OPENING_M = 0.22
 DOUBTED_BELOW = 180  # of 255
+FEWEST_PIXELS = 8
 OVERSHOOT_M = 0.06  # a cut runs this far past the wall's faces, so that it surely reaches them
 CLEARANCE_M = 0.008  # between a jamb and a wall that meets it at a corner
 SMALLEST_RAILING_M2 = 0.04
@@ -30,6 +31,7 @@ def opening_cutters(sheet: Sheet, structure: Mask, spaces: Geometries) -> Geomet
     doubted = structure & ~open_here & (sheet.fine(cv2.dilate(sheet.structure, square(5))) < DOUBTED_BELOW)
     found = _blobs(doubted, doubted, scale) + _blobs(open_here, is_door, scale)
     blobs = [piece for blob in found for piece in _straight_pieces(blob, 1 / scale.prod())]
+    blobs = [blob for blob in blobs if len(blob) >= FEWEST_PIXELS]
     if not blobs or not len(spaces):
         return np.array([], object)
     faces = segments_of(spaces)
@@ -94,7 +96,7 @@ def _components(mask: Mask) -> list[np.ndarray]:
 
 def _straight_pieces(blob: Floats, pixel_area: float) -> list[Floats]:
     """Halve a bent opening at its bend until each piece is nearly straight."""
-    sides = cv2.minAreaRect(blob.astype(np.float32))[1]
+    sides = cv2.minAreaRect(blob.astype(np.float32))[1] if len(blob) >= FEWEST_PIXELS else (0, 0)
     if np.prod(sides) < STRAIGHT_ENOUGH * len(blob) * pixel_area or min(sides) < 0.25:
         return [blob]
     along = np.linalg.eigh(np.cov(blob.T))[1][:, 1]

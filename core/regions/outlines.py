@@ -80,7 +80,9 @@ def straightened(rings: list[Points], on_opening: list[Floats], to_ink: Callable
 def _fitted(ring: Points, on_opening: Floats) -> list[Side]:
     closed = np.r_[ring, ring[:1]]
     numbered = shapely.linestrings(closed.real, closed.imag, np.arange(len(closed)))
-    breaks = shapely.get_coordinates(numbered.simplify(WOBBLE_M, False), include_z=True)[:, 2].astype(int)
+    breaks = shapely.get_coordinates(numbered.simplify(WOBBLE_M, preserve_topology=False), include_z=True)[:, 2].astype(
+        int
+    )
     if len(breaks) < 4:
         return []
     chords = np.diff(closed[breaks])
@@ -95,7 +97,7 @@ def _fitted(ring: Points, on_opening: Floats) -> list[Side]:
     may_curve = bending | np.roll(bending, 1) | np.roll(bending, -1)
     openings = np.r_[0, np.cumsum(on_opening)]
     sides = []
-    for first, last, maybe in zip(breaks[:-1].tolist(), breaks[1:].tolist(), may_curve, strict=True):
+    for first, last, maybe, bends in zip(breaks[:-1].tolist(), breaks[1:].tolist(), may_curve, bending, strict=True):
         points = closed[first : last + 1]
         side = _line_through(points, trimmed=True)
         side.weight *= 1.02 - (openings[last] - openings[first]) / (last - first)
@@ -105,6 +107,7 @@ def _fitted(ring: Points, on_opening: Floats) -> list[Side]:
                 sides.append(_line_through(piece, trimmed=False))
                 sides[-1].curved = True
         else:
+            side.curved = bool(bends and side.length < 0.6)
             sides.append(side)
     return sides
 

@@ -47,7 +47,7 @@ class GeneratedPlan:
         below, above = shapely.STRtree(shapes).query(shapes)
         hidden = [shapely.union_all(shapes[above[(below == index) & (above > index)]]) for index in range(len(shapes))]
         parts, sources = shapely.get_parts(shapely.difference(shapes, hidden), return_index=True)
-        solid = shapely.area(parts) > 0
+        solid = shapely.area(parts) > 1e-6
         return parts[solid], np.array([name for _, name in self.painted], object)[owners[sources[solid]]]
 
 

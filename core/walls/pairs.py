@@ -11,7 +11,7 @@ from ..regions.coverage import groups_of
 from .drawing import Drawing
 
 ANGLE_STEP, SHORTEST_LINE = 15, 10  # the paper's: degrees, pixels
-THICKEST_SHARE = 0.028  # of the drawing's size, and twice that for black walls, which nothing else resembles
+THICKEST_SHARE = 0.05  # of the drawing's size
 LEAST_ASPECT = 2.5
 NO_LINE = 10**6
 
@@ -78,7 +78,7 @@ def _pairs_at(drawing: Drawing, degrees: float, black: bool, along_axes: bool) -
     shortest = max(SHORTEST_LINE, 3 * drawing.pen, drawing.size * (0.008 if along_axes else 0.03))
     back, found = cv2.invertAffineTransform(turn), []
     for order, image in ((1, ink), (-1, cv2.transpose(ink))):
-        segments = _upright_pairs(image, int(shortest) | 1, THICKEST_SHARE * drawing.size * (1 + black), black)
+        segments = _upright_pairs(image, int(shortest) | 1, THICKEST_SHARE * drawing.size, black)
         found.append(
             segments._replace(corners=(segments.corners[..., ::order] - 0.5) @ back[:, :2].T + back[:, 2] + 0.5)
         )

@@ -113,8 +113,11 @@ def _scores(segments: Segments, candidate: Integers, ink: Image) -> Floats:
     np.add.at(shares, (candidate[:, None], division), segments.length[:, None])
     likeness = 1 - np.abs(shares / shares.sum(1, keepdims=True) - spread / spread.sum()).sum(1) / 2
     # Past the paper: a candidate counts by its area too, since a sheet has many short thin pairs that are not walls.
+    usual = np.minimum(
+        1, 0.025 * np.sqrt(ink.size) / segments.thickness
+    )  # thicker pairs are mostly cupboards and eaves
     explained = np.bincount(
-        candidate, segments.length * np.minimum(segments.thickness, 0.02 * np.sqrt(ink.size)) * segments.pen
+        candidate, segments.length * np.minimum(segments.thickness, 0.02 * np.sqrt(ink.size)) * segments.pen * usual
     )
     terms = np.array([np.sqrt(count), np.sqrt(aspect), likeness, np.sqrt(explained)])
     return np.array([0.5, 0.5, 1, 2]) @ (terms / terms.max(1, keepdims=True))

@@ -97,9 +97,9 @@ def test_problems_name_a_room_with_no_door_and_a_door_to_nowhere():
     assert (
         assemble(corrected(two_rooms(), 3, "wall"), METRIC)["problems"]["problem"].tolist() == ["room with no door"] * 2
     )
-    assert assemble(corrected(two_rooms(), 1, "wall").rows(np.arange(7) != 2), METRIC)["problems"][
-        "problem"
-    ].tolist() == ["door that leads nowhere"]
+    assert assemble(corrected(two_rooms(), 4, "door").rows(np.arange(6)), METRIC)["problems"]["problem"].tolist() == [
+        "door that leads nowhere"
+    ]
 
 
 def test_a_nib_goes_and_a_pier_stays():
