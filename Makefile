@@ -13,7 +13,7 @@ TOOLS := .venv/tools-installed
 QGIS := .build/qgis-ready
 QGIS_TESTS := .build/qgis-tests/ready
 
-.PHONY: demo test test-engine test-qgis setup process lint bench zip reference
+.PHONY: demo test test-engine test-qgis setup process lint bench zip reference strings
 
 demo: setup
 	rm -f out/sample.gpkg
@@ -46,6 +46,9 @@ bench: setup $(TOOLS)
 zip:
 	mkdir -p dist
 	git archive --prefix=floorgraph/ --output=dist/floorgraph-$(VERSION).zip HEAD
+
+strings: $(ENGINE)
+	$(BIN)/python scripts/write_strings.py out/floorgraph.ts
 
 reference: $(ENGINE)
 	$(BIN)/python scripts/write_reference.py docs/algorithms.md

@@ -4,7 +4,7 @@ from typing import Any
 
 from qgis.core import QgsApplication
 
-from .processing_provider import engine
+from .processing_provider import engine, wording
 from .processing_provider.provider import FloorgraphProvider
 
 
@@ -13,6 +13,7 @@ class FloorgraphPlugin:
         self.iface = iface
         self.provider: FloorgraphProvider | None = None
         self.window_parts: Any = None
+        self.translator = wording.install()
 
     def initProcessing(self) -> None:
         if self.provider is None:
@@ -31,4 +32,5 @@ class FloorgraphPlugin:
         if self.provider:
             QgsApplication.processingRegistry().removeProvider(self.provider)
         self.provider = self.window_parts = None
+        QgsApplication.removeTranslator(self.translator)
         engine.stop_idle()

@@ -47,7 +47,7 @@ def carry_regions(earlier: Layer, regions: Layer) -> tuple[Layer, Layer]:
 
 
 def keep_corrections(earlier: Layer, regions: Layer) -> tuple[Layer, Layer]:
-    """Regions with the corrections of the `earlier` ones that have their shapes, and the corrected ones that are gone."""
+    """Regions with the corrections of the `earlier` ones of the same shape, and the corrected ones that are gone."""
     corrected = earlier.rows(is_checked(earlier) & earlier.classes().astype(bool))
     if not len(corrected):
         return regions, corrected

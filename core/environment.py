@@ -1,4 +1,4 @@
-"""Make the engine's Python environment, and find one. Standard library only, since it runs before there is any other."""
+"""Make the engine's Python environment, and find one. It has only the standard library to do that with."""
 
 import os
 import queue

@@ -27,7 +27,7 @@ def assembly_options(options: Namespace, plan: Plan | None, path: Path | None) -
 
         return read_texts(plan, area, metre / _pixel(plan), vocabulary.knows)  # type: ignore[arg-type]
 
-    scale = units_per_metre(options, _pixel(plan), plan and (plan.dpi or path))
+    scale = units_per_metre(options, _pixel(plan), (plan.dpi or path) if plan else None)
     return Options(
         parse_roles(options.roles),
         scale,
@@ -49,7 +49,7 @@ def parse_levels(text: str | None) -> list[int]:
 
 
 def units_per_metre(options: Namespace, pixel: float, resolution: float | Path | None) -> float | None:
-    """The user's scale in the layer's units, of which a pixel has `pixel`. `resolution` is in dpi, or the file to ask."""
+    """The user's scale in the layer's units, of which `pixel` make a pixel. `resolution` is dpi, or a file."""
     points = (options.point_a, options.point_b, options.distance)
     if sum(map(bool, (options.pixels_per_metre, options.drawing_scale, any(points)))) > 1:
         raise FloorgraphError(

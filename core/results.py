@@ -60,7 +60,7 @@ def earlier_of(plan: str, path: Path) -> dict[str, Layer]:
 
 
 def of_plan(layer: Layer, plan: str | None) -> Layer:
-    """The rows of one plan. A layer of a single plan is taken as that plan's whatever it was called, and so are new rows."""
+    """The rows of one plan. A layer of a single plan counts whatever its name, and so do rows without one."""
     plans = layer.text("plan")
     return layer if len(set(plans) - {None}) < 2 else layer.rows((plans == plan) | ~plans.astype(bool))
 

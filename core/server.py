@@ -37,7 +37,5 @@ def serve() -> None:
             send(error=str(error))
         except Exception as error:
             send(share=1, message="", detail=traceback.format_exc())
-            send(
-                error=f"Floorgraph failed unexpectedly ({type(error).__name__}: {error}). Please report this with the log."
-            )
+            send(error=f"Floorgraph failed unexpectedly ({type(error).__name__}: {error}). Please report this.")
         sys.stderr.flush()

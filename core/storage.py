@@ -186,7 +186,8 @@ def _save_styles(path: Path, layers: Mapping[str, Layer]) -> None:
             ).fetchone()
             package.executemany(
                 "INSERT INTO layer_styles (f_table_catalog, f_table_schema, f_table_name, f_geometry_column, "
-                "styleName, styleQML, useAsDefault, description, owner) VALUES ('', '', ?, 'geom', ?, ?, ?, ?, 'floorgraph')",
+                "styleName, styleQML, useAsDefault, description, owner) VALUES ('', '', ?, 'geom', ?, ?, ?, ?, "
+                "'floorgraph')",
                 [
                     (name, title, qml, index == 0 and not theirs, title)
                     for index, (title, qml) in enumerate(

@@ -4,12 +4,12 @@ from functools import partial
 from typing import ClassVar
 
 from qgis.core import (
-    QgsProject,
     QgsMapLayer,
     QgsMapLayerStyle,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
+    QgsProject,
     QgsVectorLayer,
 )
 from qgis.PyQt import sip

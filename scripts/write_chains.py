@@ -55,7 +55,8 @@ write(
 )
 write(
     "headstart",
-    "For a style that no model knows: finds the walls without one, cuts the regions along them and suggests their class.",
+    "For a style that no model knows: finds the walls without one, "
+    "cuts the regions along them and suggests their class.",
     {
         "detectwalls": {"INPUT": PLAN},
         "vectorize": {"INPUT": PLAN, "CUTS": output_of("detectwalls"), "METHOD": 1},

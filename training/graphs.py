@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 import shapely
 import torch
@@ -24,12 +23,13 @@ from floorgraph.core.learning.fitting import Lesson, Schedule, fit
 from floorgraph.core.learning.model import Model
 from floorgraph.core.learning.train import remembered
 from floorgraph.core.raster.reading import PIXELS, Plan, read_plan
-from floorgraph.core.raster.tone import dark_on_light, resized
+from floorgraph.core.raster.tone import dark_on_light
 from floorgraph.core.regions.vectorize import Settings, vectorize
 from floorgraph.core.synthetic.plans import generate
 
 from .regions import allowed_shares, best_classes
 from .sets import GENERATED, RECIPE, LabelledPlan, labelled_plans
+from .warping import warped
 
 MOST_REGIONS = 1500  # a plan that noise has shattered would outweigh a dozen others
 FIRST_SEED = 50_000_000  # far from the seeds that the hint network has seen
@@ -66,18 +66,9 @@ def _plans(plans: Path, name: str, count: int, rng: np.random.Generator) -> Iter
 def _disturbed(plan: Plan, labels: LabelledPlan, rng: np.random.Generator) -> tuple[Plan, LabelledPlan]:
     """Turned and coarsened, so that a network which has seen the plan does not simply remember it."""
     factor = min(1.0, LARGEST_SCALE / labels.pixels_per_metre) * rng.choice([1, 1, rng.uniform(0.45, 1)])
-    picture = resized(plan.picture, factor)
-    turn = Affine.rotation(90 * rng.integers(4) + rng.choice([0, 0, 0, rng.uniform(-45, 45)])) @ Affine.scale(
-        rng.choice([-1, 1]), 1
-    )
-    rows, columns = picture.shape[:2]
-    corners = np.array([turn @ corner for corner in ((0, 0), (columns, 0), (0, rows), (columns, rows))]).round()
-    turn = Affine.translation(*-corners.min(0)) @ turn
-    between_centres = Affine.translation(-0.5, -0.5) @ turn @ Affine.translation(0.5, 0.5)
-    size = tuple(np.ptp(corners, axis=0).astype(int))
-    picture = cv2.warpAffine(picture, np.reshape(between_centres[:6], (2, 3)), size, borderValue=(255, 255, 255))
-    shrunk = Affine.scale(columns / plan.picture.shape[1], rows / plan.picture.shape[0])
-    shapes = moved(labels.shapes, PIXELS @ turn @ shrunk @ PIXELS)
+    turn = Affine.rotation(90 * rng.integers(4) + rng.choice([0, 0, 0, rng.uniform(-45, 45)]))
+    picture, applied = warped(plan.picture, turn @ Affine.scale(factor * rng.choice([-1, 1]), factor))
+    shapes = moved(labels.shapes, PIXELS @ applied @ PIXELS)
     return Plan("", picture), replace(labels, shapes=shapes, pixels_per_metre=labels.pixels_per_metre * factor)
 
 
@@ -125,4 +116,4 @@ def train_graph(edition: str, plans: Path, work: Path, seed: int, log: Callable[
     log(f"{edition} graphs: loss {curve.training_loss[-1]:.3f}")
     # Only generated plans are remembered, so that the file holds nothing of anyone's drawings.
     memory = remembered([lesson.graph for lesson in generated], [])
-    return Model(classifier, edition, hint_network(work, edition), memory, feature_names=names)  # type: ignore[arg-type]
+    return Model(classifier, edition, hint_network(work, edition), memory, feature_names=names)

@@ -1,4 +1,4 @@
-"""The labelled sets' `train` folders, with what their labels really say."""
+"""The labelled sets, with what their labels really say."""
 
 import tomllib
 import zlib
@@ -32,20 +32,24 @@ class LabelledPlan:
     loose_doorways: bool = False  # a doorway may lie partly in what is labelled as its swing
 
 
+def pictures(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.suffix in (".png", ".jpg"))
+
+
 def validation_plans(folder: Path) -> list[Path]:
     """One in six of a `train` folder, drawn by name, so that sets that share buildings hold out the same ones."""
-    ranked = sorted(folder.iterdir(), key=lambda path: zlib.crc32(path.stem.encode()))
+    ranked = sorted(pictures(folder), key=lambda path: zlib.crc32(path.stem.encode()))
     return sorted(ranked[: len(ranked) // 6]) if folder.with_name("test").exists() else []
 
 
-def labelled_plans(plans: Path, name: str) -> list[LabelledPlan]:
-    options = RECIPE["sets"][name]
+def labelled_plans(plans: Path, name: str, split: str = "train") -> list[LabelledPlan]:
+    options = RECIPE["sets"].get(name, {})
     labels = plans / name / "labels.gpkg"
     meta, _, wkb, values = pyogrio.raw.read(labels, layer="truth")
     columns, shapes = dict(zip(meta["fields"], values, strict=True)), shapely.from_wkb(wkb)
     meaning = _meaning(set(columns["class"]), options)
     found, held_out = [], validation_plans(plans / name / "train")
-    for path in sorted((plans / name / "train").iterdir()):
+    for path in pictures(plans / name / split):
         own = columns["plan"] == path.stem
         truth, classes = shapes[own], columns["class"][own]
         scale = options.get("pixels_per_metre") or _scale_from_doors(truth[classes == "door"])

@@ -192,5 +192,5 @@ class _Assembly:
             ends.mean(1)[:, None] + np.array([-1, 1])[:, None] * (across * (thickness / 2 + 0.08)[:, None])[:, None]
         )
         open_air = np.r_[self.shapes.outdoors, self.rooms.geometry[self.rooms["class"] == "porch"]]
-        exterior = (holder_of(open_air, shapely.points(beside.reshape(-1, 2))) >= 0).reshape(-1, 2).any(1)
+        exterior = holder_of(open_air, shapely.points(beside.reshape(-1, 2))).reshape(-1, 2).max(1) >= 0
         self._add("wall_lines", Layer(lines, {"thickness_m": self._metres(thickness), "exterior": exterior}))

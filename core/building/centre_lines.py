@@ -1,6 +1,7 @@
 """The centre lines of walls: their medial axis, without spurs, straightened and met at the junctions. In metres."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -24,7 +25,7 @@ def centre_lines(solid: shapely.Geometry) -> tuple[Geometries, Floats]:
     starts = np.flatnonzero(np.r_[True, np.diff(chain) != 0])
     branches = [np.r_[rows[0, 0], rows[:, 1]] for rows in np.split(path, starts[1:])]
     joint = _joints(branches, centres, radii, degree)
-    pieces = []
+    pieces: list[tuple] = []
     for nodes in branches:
         if joint[nodes[0]] != joint[nodes[-1]] or np.ptp(centres[nodes], axis=0).max() > 2 * radii[nodes].max():
             pieces += _straight_pieces(nodes, centres, radii, degree, joint, len(centres) + len(pieces))
@@ -92,7 +93,7 @@ def _straight_pieces(
     bends = shapely.get_coordinates(line, include_z=True)[:, 2].astype(int)
     names = [joint[nodes[0]], *range(spare, spare + len(bends) - 2), joint[nodes[-1]]]
     pieces = []
-    for index, (first, last) in enumerate(zip(bends, bends[1:], strict=False)):
+    for index, (first, last) in enumerate(pairwise(bends)):
         quarter = (last - first) // 4
         head, tail = (
             points[first + quarter : (first + last) // 2 + 1].mean(0),
@@ -102,7 +103,7 @@ def _straight_pieces(
         ends = points[[0 if index == 0 else first, -1 if index == len(bends) - 2 else last]]
         start, end = head + ((ends - head) @ along)[:, None] * along
         # The circle passes through points that are spaced along the faces, so it is a little wider than the wall.
-        half = np.sqrt(max(np.median(radius[first : last + 1]) ** 2 - SPACING_M**2 / 6, 1e-4))
+        half = np.sqrt(max(float(np.median(radius[first : last + 1])) ** 2 - SPACING_M**2 / 6, 1e-4))
         pieces.append((names[index], names[index + 1], start, end, along, 2 * half))
     return pieces
 

@@ -54,7 +54,7 @@ def _with_floors_absorbed(classes: Names, roles: np.ndarray, links: Borders) -> 
     classes, waiting = classes.copy(), roles == Role.FLOOR
     settled = (roles == Role.SPACE) | (roles == Role.OUTSIDE)
     while (frontier := waiting[links.first] & settled[links.second]).any():
-        host = longest_border(Borders(*(part[frontier] for part in links)), len(classes))
+        host = longest_border(links.rows(frontier), len(classes))
         reached = host >= 0
         classes[reached] = classes[host[reached]]
         waiting, settled = waiting & ~reached, settled | reached

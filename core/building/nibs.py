@@ -1,5 +1,7 @@
 """Take small nibs off a room's outline: what a tap, a skirting or a doubtful wall leaves on a straight side."""
 
+from itertools import pairwise
+
 import numpy as np
 import shapely
 
@@ -37,7 +39,7 @@ def _cut_short(corners: list[complex], start: int) -> list[complex] | None:
             bridge, detour = [near[1] + meeting * along], [*local[:-1], meeting]
         else:
             continue
-        gained = -sum((a.conjugate() * b).imag for a, b in zip(detour, detour[1:], strict=False)) / 2
+        gained = -sum((a.conjugate() * b).imag for a, b in pairwise(detour)) / 2
         depths = [point.imag for point in detour]
         shallow = not bridge and max(depths) < SHALLOWEST_PIER_M
         if gained >= 0 and min(depths) > -IN_LINE_M and (gained < SMALLEST_STUB_M2 or shallow):

@@ -17,7 +17,8 @@ COMMAND = Command(
     "assemble",
     "Assemble rooms",
     common.STAGES,
-    "Makes rooms, walls, openings, wall lines, routes and a list of problems from classified regions. Rooms reach to the inner faces of the walls, and "
+    "Makes rooms, walls, openings, wall lines, routes and a list of problems from classified regions. "
+    "Rooms reach to the inner faces of the walls, and "
     "include the floor under furniture and swings. Run it again after correcting regions: room ids, your edits and "
     "your own columns carry over.",
     (

@@ -99,7 +99,8 @@ TRACING = (
         "LINE_THICKNESS",
         Kind.NUMBER,
         "Line thickness in pixels",
-        "Ink up to this thick is a border between regions, and thicker ink is a region. Found from the plan if not set.",
+        "Ink up to this thick is a border between regions, and thicker ink is a region. "
+        "Found from the plan if not set.",
         optional=True,
         advanced=True,
         minimum=1,

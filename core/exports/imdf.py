@@ -57,7 +57,8 @@ def parse_address(text: str | None) -> Address | None:
 def write_imdf(building: Building, path: Path, address: Address | None, language: str) -> None:
     if building.crs is None:
         raise FloorgraphError(
-            "IMDF needs a place on the map, and the result has none. Run place with control points or a footprint first."
+            "IMDF needs a place on the map, and the result has none. "
+            "Run place with control points or a footprint first."
         )
     archive = _Archive(building, language)
     archive.add_building(address or Address("Unknown", "Unknown", "ZZ"))  # ISO 3166 leaves ZZ for "unknown"
@@ -173,7 +174,7 @@ class _Archive:
             faces = storey.passages.faces[way, : len(rooms) if way in doors else 1]
             openings = [self._add("opening", face, category="pedestrian", level_id=level_id, **blank) for face in faces]
             if len(rooms) > 1:
-                self._relate("traversal", *rooms, openings)
+                self._relate("traversal", rooms[0], rooms[1], openings)
 
     def _relate(self, category: str, origin: str, destination: str, through: list[dict] | None) -> None:
         ends = {"origin": self.units[origin], "intermediary": through, "destination": self.units[destination]}

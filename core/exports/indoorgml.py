@@ -100,7 +100,7 @@ class _Document:
                 for face in passages.faces[way, : len(rooms)]
             ]
             if way >= len(storey.openings):
-                self.connect(*rooms, [np.r_[passages.points[way, 1], floor]], "open", faces[0])
+                self.connect(rooms[0], rooms[1], [np.r_[passages.points[way, 1], floor]], "open", faces[0])
                 continue
             door, tag = f"L{storey.level}_D{way + 1}", "navi:ConnectionSpace" if len(rooms) > 1 else "navi:AnchorSpace"
             self._cell(

@@ -44,6 +44,6 @@ def write_workbook(building: Building, path: Path) -> None:
                 cell.number_format = "0.00"
             if not isinstance(row[1], int):
                 cell.font = Font(bold=True)
-    for column, width in zip("ABCDEFG", (7, 9, 10, 32, 16, 10, 16), strict=True):
-        sheet.column_dimensions[column].width = width
+    for letter, width in zip("ABCDEFG", (7, 9, 10, 32, 16, 10, 16), strict=True):
+        sheet.column_dimensions[letter].width = width
     workbook.save(path)

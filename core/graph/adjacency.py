@@ -20,8 +20,12 @@ def find_borders(polygons: Geometries, tolerance: float | None = None) -> Border
     twin = twins(segments)
     shared, loose = np.flatnonzero(twin > np.arange(len(twin))), twin < 0
     exact = Borders(segments.owners[shared], segments.owners[twin[shared]], segments.lengths[shared])
-    probed = _probed(polygons, Segments(*(part[loose] for part in segments)), tolerance or usual_gap(polygons))
-    return summed(*(np.concatenate(parts) for parts in zip(exact, probed, strict=True)))
+    probed = _probed(
+        polygons,
+        Segments(segments.starts[loose], segments.ends[loose], segments.owners[loose]),
+        tolerance or usual_gap(polygons),
+    )
+    return summed(*exact.plus(probed))
 
 
 def _probed(polygons: Geometries, segments: Segments, tolerance: float) -> Borders:
@@ -50,7 +54,7 @@ def _probed(polygons: Geometries, segments: Segments, tolerance: float) -> Borde
         summed(owner[way], beyond[way], (lengths / counts)[segment[way]])
         for way in (found & (owner < beyond), found & (owner > beyond))
     ]
-    first, second, length = (np.concatenate(parts) for parts in zip(*sides, strict=True))
+    first, second, length = sides[0].plus(sides[1])
     order = np.lexsort((-length, second, first))
     longest = order[np.unique(first[order] * len(polygons) + second[order], return_index=True)[1]]
     return Borders(first[longest], second[longest], length[longest])

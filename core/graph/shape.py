@@ -80,4 +80,4 @@ def rectangularity(polygons: Geometries) -> Floats:
 
 def holes(polygons: Geometries) -> Floats:
     parts, owners = shapely.get_parts(polygons, return_index=True)
-    return np.bincount(owners, shapely.get_num_interior_rings(parts), len(polygons))
+    return np.bincount(owners, shapely.get_num_interior_rings(parts), len(polygons)).astype(float)

@@ -12,7 +12,7 @@ from .graph import RegionGraph
 def space_features(graph: RegionGraph) -> dict[str, Floats]:
     """A space is a connected set of regions that the hints do not take for structure."""
     hints = dict(zip(CLASSES, np.nan_to_num(graph.hints).T, strict=False))
-    open_floor = sum(hints[name] for name in STRUCTURE) < 0.35
+    open_floor = np.sum([hints[name] for name in STRUCTURE], axis=0) < 0.35
     source, target, length = graph.links
     inner = open_floor[source] & open_floor[target]
     space = groups_of(len(graph), source[inner], target[inner])
@@ -20,7 +20,7 @@ def space_features(graph: RegionGraph) -> dict[str, Floats]:
     total = np.bincount(space, areas)
 
     def count(rows: np.ndarray, values: Floats | None = None) -> Floats:
-        return np.bincount(rows, values, len(graph))
+        return np.bincount(rows, values, len(graph)).astype(float)
 
     edge = open_floor[target] & ~open_floor[source]
     doors = count(space[target[edge]], hints["door"][source[edge]])

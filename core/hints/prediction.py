@@ -122,7 +122,8 @@ def _busiest(thumbnail: Image) -> np.ndarray:
     detail = cv2.morphologyEx(grey(thumbnail), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).astype(np.float32)
     for _ in range(2):
         detail = cv2.blur(detail, (FIRST_GUESS // 5,) * 2, borderType=cv2.BORDER_CONSTANT)
-    places, busiest = [], detail.max()
+    places: list[tuple] = []
+    busiest = detail.max()
     while len(places) < PROBED_PLACES and (not places or detail.max() > 0.6 * busiest):
         row, column = np.unravel_index(detail.argmax(), detail.shape)
         places.append((row, column))

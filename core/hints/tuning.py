@@ -33,8 +33,8 @@ def tuned(
         if step % STEPS_PER_GENERATED_PLAN == 0:
             generated = [*generated[-23:], generated_example(FIRST_SEED + 100_000 * seed + step)]
         pools = [generated] * REHEARSED + [examples] * (BATCH - REHEARSED)
-        crops = [random_crop(pool[rng.integers(len(pool))], rng) for pool in pools]
+        crops = [random_crop(pool[int(rng.integers(len(pool)))], rng) for pool in pools]
         step += 1
         trainer.step(crops, RATE * min(step / 15, 1, 1.5 * (1 - done)))
         progress(done, "")
-    return trainer.network.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    return trainer.network.cpu().eval().to(memory_format=torch.contiguous_format)

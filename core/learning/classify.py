@@ -11,7 +11,6 @@ from ..graph.graph import RegionGraph, build_graph
 from ..graph.plans import each_plan, with_ids
 from ..layers import Layer, filled
 from ..progress import Progress, silent
-from ..regions.coverage import Borders
 from .classifier import Classifier
 from .encoding import encode
 from .model import Model
@@ -41,9 +40,7 @@ def classify(
             # The pieces of a region that was split after the edges were made have none, and take their own.
             fresh = renumbered[rows][found.borders.first] | renumbered[rows][found.borders.second]
             given = borders_from(own, plan, found)
-            found = replace(
-                found, borders=Borders(*(np.r_[a, b[fresh]] for a, b in zip(given, found.borders, strict=True)))
-            )
+            found = replace(found, borders=given.plus(found.borders.rows(fresh)))
         predicted[rows], confidence[rows] = predict(found, model.classifier)
         progress(rows[-1] / len(regions), "")
     return with_predictions(numbered, predicted, confidence)

@@ -51,7 +51,8 @@ def plans_for(layers: Sequence[Layer], sources: Iterable[Path]) -> list[tuple[Pl
             < 0.8 * shapely.area(regions.geometry).sum()
         ):
             raise FloorgraphError(
-                f'The regions of "{name}" do not lie over {choices[0][0].name}. For a placed result, give its .page.tif.'
+                f'The regions of "{name}" do not lie over {choices[0][0].name}. For a placed result, '
+                "give its .page.tif."
             )
         pairs.append((replace(plan, name=name), regions))
     return pairs

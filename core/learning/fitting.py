@@ -58,7 +58,7 @@ def loss_of(logits: Tensor, lesson: Lesson) -> Tensor:
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """Batches are too small to gain from more, threads stall each other on a busy machine, and sums vary with their number."""
+    """Batches are too small to gain from more, which stall on a busy machine and make sums vary."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

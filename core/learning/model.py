@@ -27,7 +27,7 @@ class Model:
     hint_network: HintNetwork | None = None
     memory: list[Encoded] = field(default_factory=list)  # graphs to rehearse when it is trained further
     trained_on: frozenset[str] = frozenset()  # fingerprints of plans, to keep them out of comparisons
-    feature_names: tuple[list[str], list[str]] = ([], [])
+    feature_names: tuple[list[str], ...] = ()  # of the nodes, and of the edges
 
     def hints_from(self) -> HintNetwork:
         return self.hint_network or load_model(self.edition).hints_from()

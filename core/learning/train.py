@@ -115,7 +115,7 @@ def _train_once(
     trained_on = frozenset(plan.fingerprint for plan in taught) | (start.trained_on if start else frozenset())
     model = replace(
         start or Model(classifier), classifier=classifier, memory=memory, trained_on=trained_on, feature_names=names
-    )  # type: ignore[arg-type]
+    )
     return model, curve, held_out
 
 
@@ -143,7 +143,8 @@ def _schedule(network: str, lessons: Sequence[Lesson], epochs: int | None, fresh
 
 def remembered(new: Sequence[Encoded], old: Sequence[Encoded]) -> list[Encoded]:
     """A bounded sample of graphs, taken in turn from the new ones and from what was remembered before."""
-    kept, size = [], 0
+    kept: list[Encoded] = []
+    size = 0
     for index in range(max(len(new), len(old))):
         for graph in (*new[index : index + 1], *old[index : index + 1]):
             if size + len(graph) <= MEMORY_REGIONS or not kept:

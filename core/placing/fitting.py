@@ -40,7 +40,8 @@ def fit_outline(outlines: list[shapely.Polygon], target: shapely.Polygon, what: 
     best = fits[0]
     if best.misfit > WORST_SHARE * size:
         raise FloorgraphError(
-            f"The plan's outline does not have the shape of {what}. Check that it is the right one, or use control points."
+            f"The plan's outline does not have the shape of {what}. Check that it is the right one, "
+            "or use control points."
         )
     for other in fits:
         turn = abs(np.angle(other.a / best.a))

@@ -75,5 +75,6 @@ def _require_no_edits_lost(output: Path, result: dict[str, Layer]) -> None:
         own = result.get(name, layer.rows(np.zeros(len(layer), bool)))
         if edited(layer).sum() > edited(own).sum() or set(layer.columns) - set(own.columns):
             raise FloorgraphError(
-                f"{output.name} has edits in {name} that would be lost. Place that file itself, or choose another output."
+                f"{output.name} has edits in {name} that would be lost. Place that file itself, "
+                "or choose another output."
             )

@@ -63,7 +63,8 @@ def by_points(result: dict[str, Layer], on_plan: np.ndarray, on_map: np.ndarray,
     fit = fit_points(source, target)
     if fit.misfit > WORST_POINTS_SHARE * target.std():
         raise FloorgraphError(
-            f"The control points disagree by {fit.misfit:.2f} m. Look for a wrong one, swapped x and y, or a mirrored plan."
+            f"The control points disagree by {fit.misfit:.2f} m. Look for a wrong one, swapped x and y, "
+            "or a mirrored plan."
         )
     return _placement(fit, here, there, crs, scales.CONTROL_POINTS)
 

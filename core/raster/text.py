@@ -58,7 +58,8 @@ def _erase_touching(ink: Mask, low: Integers, high: Integers) -> None:
     if not 2 <= count <= 2 * MOST_LINES_THROUGH_A_WORD + 1:
         return
     points = [np.argwhere(entries == entry)[:, ::-1].astype(np.int32) for entry in range(1, count)]
-    kept, explained = np.zeros(window.shape, np.uint8), set()
+    kept = np.zeros(window.shape, np.uint8)
+    explained: set[int] = set()
     for pair in [*combinations(range(count - 1), 2), *((entry,) for entry in range(count - 1))]:
         ends = np.concatenate([points[entry] for entry in pair])
         band = cv2.fillConvexPoly(np.zeros_like(kept), cv2.convexHull(ends), 1)

@@ -29,8 +29,16 @@ class Borders(NamedTuple):
     second: Integers
     length: Floats
 
+    def rows(self, chosen: Mask) -> "Borders":
+        return Borders(self.first[chosen], self.second[chosen], self.length[chosen])
+
+    def plus(self, other: "Borders") -> "Borders":
+        return Borders(
+            np.r_[self.first, other.first], np.r_[self.second, other.second], np.r_[self.length, other.length]
+        )
+
     def both_ways(self) -> "Borders":
-        return Borders(np.r_[self.first, self.second], np.r_[self.second, self.first], np.tile(self.length, 2))
+        return self.plus(Borders(self.second, self.first, self.length))
 
 
 def segments_of(polygons: Geometries) -> Segments:

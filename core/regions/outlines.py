@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 
 WOBBLE_M = 0.03  # how far a hint's outline strays from a straight wall
 ROUNDING_M = 0.05  # how much of each side a blurred corner takes
@@ -63,7 +63,7 @@ class Side:
         self.start, self.end, self.direction, self.squared = middle - half, middle + half, direction, True
 
 
-def straightened(rings: list[Points], on_opening: list[Floats], to_ink: Callable[[list[Side]], Floats]) -> list[Points]:
+def straightened(rings: list[Points], on_opening: list[Mask], to_ink: Callable[[list[Side]], Floats]) -> list[Points]:
     """The corners of each ring. `to_ink` gives the distance by which each side misses the drawn edge."""
     outlines = [_fitted(ring, opening) for ring, opening in zip(rings, on_opening, strict=True)]
     axes = main_axes([side for sides in outlines for side in sides])
@@ -77,7 +77,7 @@ def straightened(rings: list[Points], on_opening: list[Floats], to_ink: Callable
     ]
 
 
-def _fitted(ring: Points, on_opening: Floats) -> list[Side]:
+def _fitted(ring: Points, on_opening: Mask) -> list[Side]:
     closed = np.r_[ring, ring[:1]]
     numbered = shapely.linestrings(closed.real, closed.imag, np.arange(len(closed)))
     breaks = shapely.get_coordinates(numbered.simplify(WOBBLE_M, preserve_topology=False), include_z=True)[:, 2].astype(

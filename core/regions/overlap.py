@@ -25,8 +25,9 @@ def majority(polygons: Geometries, found: Overlaps, names: Names) -> Names:
     kinds, kind = np.unique(names.astype(str), return_inverse=True)
     covered = np.zeros((len(polygons), max(len(kinds), 1)))
     np.add.at(covered, (found.first, kind[found.second]), found.area)
-    winners = np.r_[kinds.astype(object), [None]][covered.argmax(1)]
-    return np.where(covered.sum(1) >= 0.5 * shapely.area(polygons), winners, None)
+    winners = np.array([*kinds.tolist(), None], object)[covered.argmax(1)]
+    winners[covered.sum(1) < 0.5 * shapely.area(polygons)] = None
+    return winners
 
 
 def best_pairs(found: Overlaps, likeness: Floats, least: float) -> tuple[Integers, Integers]:

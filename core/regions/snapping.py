@@ -33,7 +33,7 @@ def sample(image: Image, points: Floats) -> Floats:
 def ink_offsets(shades: Image, scale: Floats, starts: Floats, ends: Floats, inwards: Floats, deepest: Floats) -> Floats:
     """How far, in metres along `inwards`, each edge must move to where the floor ends and the wall begins.
 
-    Points are in metres, and `shades` has `scale` pixels to the metre along x and y. No edge goes in further than `deepest`.
+    Points are in metres, of which `shades` has `scale` pixels along x and y. No edge goes in past `deepest`.
     """
     blur = max(1.2 / scale[0], 2 * STEP_M)
     gap = round(blur / STEP_M)

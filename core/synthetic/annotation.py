@@ -149,8 +149,8 @@ def draw_surroundings(canvas: Canvas, chance: Chance, building: Building, sheet:
         canvas.fill_outline(band, shade(chance.uniform(0, 120)))
     if chance.happens(0.3):
         words = chance.choice(["FIRST FLOOR PLAN", "Plan du niveau 1", "ERDGESCHOSS", "POHJAPIIRROS", "Planta baja"])
-        at = np.array([chance.uniform(left + 2, right - 2), top - 0.45])
-        canvas.write(words, at, chance.uniform(0.25, 0.55), style.ink, style.font)
+        heading = np.array([chance.uniform(left + 2, right - 2), top - 0.45])
+        canvas.write(words, heading, chance.uniform(0.25, 0.55), style.ink, style.font)
 
 
 def _draw_note(canvas: Canvas, chance: Chance, frame: np.ndarray, rows: int, style: Style) -> None:
@@ -172,7 +172,7 @@ def draw_overlays(canvas: Canvas, chance: Chance, building: Building, style: Sty
         axes = [line((x, bottom - 1), (x, top + 1.2)) for x in np.arange(left + 0.15, right, step)]
         axes += [line((right + 1, y), (left - 1.2, y)) for y in np.arange(bottom + 0.15, top, step)]
         canvas.stroke(axes, style.faint_ink, style.pen * 0.7, dash)
-        canvas.stroke([oval(*axis[1], 0.25) for axis in axes], style.ink, style.pen)
+        canvas.stroke([oval(axis[1, 0], axis[1, 1], 0.25) for axis in axes], style.ink, style.pen)
     if chance.happens(style.clutter):
         ridge, hip = (bottom + top) / 2, min(top - bottom, right - left) / 2
         roof = [line((x, bottom), (x + way * hip, ridge), (x, top)) for x, way in ((left, 1), (right, -1))]

@@ -40,7 +40,7 @@ class Opening:
     def arcs(self, degrees: float) -> list[Floats]:
         """For each hinged leaf: its hinge, then the arc from shut to open."""
         turn = np.linspace(0, np.radians(degrees), 12)
-        hinges = {"single": [(0, 1)], "double": [(0, 1), (self.width, -1)]}.get(self.leaf, [])
+        hinges = [(0.0, 1), (self.width, -1)][: {"single": 1, "double": 2}.get(self.leaf, 0)]
         reach, face = self.width / max(len(hinges), 1), self.thickness / 2
         return [
             self.at([(x, face), *np.c_[x + way * reach * np.cos(turn), face + reach * np.sin(turn)]])
@@ -165,7 +165,9 @@ def _doors(chance: Chance, borders: list[Border], cells: list[Cell], margin: flo
     reached, doors = DisjointSet([OUTSIDE, *range(len(cells))]), []
     for border in sorted(borders, key=reluctance):
         here, room_for = uses(border), border.line.length - 2 * margin
-        wanted = not reached.connected(*border.cells) or chance.happens(0.06) or "garage" in here and "outside" in here
+        wanted = (
+            not reached.connected(*border.cells) or chance.happens(0.06) or ("garage" in here and "outside" in here)
+        )
         if not wanted or room_for < 0.62 or "shaft" in here:
             continue
         leaf = (

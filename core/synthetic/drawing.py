@@ -1,5 +1,7 @@
 """Draw a building's floors, fittings, walls and openings in a style."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 from shapely import Geometry
@@ -11,7 +13,7 @@ from .furnishing import Fitting
 from .style import WHITE, Style, WallStyle, hue, shade
 from .symbols import box, cross
 
-WINDOW_LINES = {  # across the wall, from -1 on its outer face to 1 on its inner one
+WINDOW_LINES: dict[str, list[float]] = {  # across the wall, from -1 on its outer face to 1 on its inner one
     "one line": [0],
     "two lines": [-1, 1],
     "three lines": [-1, 0, 1],
@@ -106,7 +108,7 @@ def _draw_walls(canvas: Canvas, walls: Geometry, wall: WallStyle, style: Style) 
             canvas.rule(filling, style.faint_ink, style.pen * 0.8, wall.spacing, 60)
 
 
-def _along(opening: Opening, offsets: list[float], style: Style) -> list[np.ndarray]:
+def _along(opening: Opening, offsets: Sequence[float], style: Style) -> list[np.ndarray]:
     """Lines that follow the wall, so that an opening in a curved wall is curved."""
     reach = opening.side * (opening.thickness - style.pen) / 2
     if len(opening.centre_line.coords) == 2:

@@ -1,6 +1,7 @@
 """Furniture as plans draw it. A symbol is a list of outlines in a box whose y = 0 side is against the wall."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ def cross(left: float, bottom: float, right: float, top: float) -> Outlines:
 def bed(chance: Chance) -> Symbol:
     width = chance.choice([0.9, 1.4, 1.6, 1.8])
     edges = np.linspace(0, width, 2 + (width > 1))
-    details = [box(a + 0.1, 0.08, b - 0.1, 0.42) for a, b in zip(edges, edges[1:], strict=False)]
+    details = [box(a + 0.1, 0.08, b - 0.1, 0.42) for a, b in pairwise(edges)]
     details.append(line((0, 0.6), (width, chance.choice([0.6, 0.9]))))
     return Symbol(width, 2.0, [box(0, 0, width, 2.0)], details)
 

@@ -144,7 +144,7 @@ def _read_best(crops: list[Image], is_known: Callable[[str], bool]) -> tuple[lis
     others = sorted((way for way in WAYS if way[1] == usual[1]), key=lambda way: (way != usual, -votes[way]))
     for way in others:
         read([(index, way) for index in range(len(crops)) if max(merit(index, one) for one in others) < SURE])
-    ways = [max(others, key=lambda way: merit(index, way) + 0.1 * (way == usual)) for index in range(len(crops))]  # noqa: B023
+    ways = [max(others, key=lambda way: merit(index, way) + 0.1 * (way == usual)) for index in range(len(crops))]
     best = [readings.get((index, way), ("", 0.0)) for index, way in enumerate(ways)]
     return ways, [text for text, _ in best], np.array([score for _, score in best], float)
 

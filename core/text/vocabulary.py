@@ -57,7 +57,7 @@ def _words(path: Path) -> dict[str, str]:
         lines = path.read_text("utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
         raise FloorgraphError(f"{path.name} is not UTF-8 text. Save it again with that encoding.") from error
-    types = {}
+    types: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         name, colon, words = line.partition("#")[0].partition(":")
         if name.strip() and not colon:

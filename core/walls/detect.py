@@ -32,7 +32,7 @@ class Detection:
 def detect_walls(plan: Plan, appearance: bool = True) -> Detection:
     drawing = prepare(plan.picture)
     segments, notation = wall_segments(drawing) if drawing else (None, None)
-    if drawing is None or segments is None or len(segments.length) < FEWEST_SEGMENTS:
+    if drawing is None or segments is None or notation is None or len(segments.length) < FEWEST_SEGMENTS:
         nothing = np.array([], object)
         return Detection(
             nothing, nothing, np.zeros((1, 1), np.uint8), plan.transform @ Affine.scale(*plan.picture.shape[1::-1])

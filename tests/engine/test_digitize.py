@@ -106,5 +106,6 @@ def test_commands_without_a_network_do_not_import_torch(picture, first_result, t
         [*map(str, command), "--output", str(tmp_path / f"{index}.gpkg")] for index, command in enumerate(commands)
     ]
     commands.append(["export", str(first_result), "--output", str(tmp_path / "rooms.gml")])
-    script = f"import sys; from floorgraph.core.cli import main; sys.exit(any(map(main, {commands})) or 'torch' in sys.modules)"
+    script = "import sys; from floorgraph.core.cli import main; "
+    script += f"sys.exit(any(map(main, {commands})) or 'torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

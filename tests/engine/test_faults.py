@@ -44,7 +44,8 @@ def claiming(side):
 
 def encrypted_pdf():
     lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>/ID[<00><00>]"
-    return f"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj\ntrailer<</Root 1 0 R{lock}>>".encode()
+    objects = "1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj"
+    return f"%PDF-1.4\n{objects}\ntrailer<</Root 1 0 R{lock}>>".encode()
 
 
 def photograph():

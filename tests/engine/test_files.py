@@ -169,7 +169,7 @@ def test_every_page_is_taken_or_one_is_asked_for(plan, name, zoom, tmp_path):
     other = flat(seed=4)
     first, second = (Image.fromarray(one.picture) for one in (other, plan))
     first.save(tmp_path / name, save_all=True, append_images=[second], resolution=150)
-    with pytest.raises(FloorgraphError, match="has 2 pages. Choose one with PAGE"):
+    with pytest.raises(FloorgraphError, match=r"has 2 pages\. Choose one with PAGE"):
         rooms_of(tmp_path / name)
     assert_same_rooms(rooms_of(tmp_path / name, "--page", 2), plan, Affine.scale(zoom))
     assert Image.open(tmp_path / "out.page.tif").size == pytest.approx(np.multiply(second.size, zoom), abs=1)

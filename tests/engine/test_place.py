@@ -73,7 +73,7 @@ def test_a_symmetric_footprint_gets_a_message(simple, tmp_path):
 
 
 def test_a_storey_is_fitted_onto_another(irregular, tmp_path):
-    plan, result = irregular
+    _, result = irregular
     run("place", result, "--pixels-per-metre", 70, "--output", tmp_path / "ground.gpkg")
     Image.fromarray(np.rot90(flat(seed=14, pixels_per_metre=50).picture)).save(tmp_path / "upper.png")
     run("digitize", tmp_path / "upper.png", "--no-read-text", "--output", tmp_path / "upper.gpkg")
