@@ -4,7 +4,7 @@ import os
 import queue
 import re
 import shutil
-import subprocess  # nosec B404: it runs Python and pip, without a shell
+import subprocess  # it runs Python and pip, without a shell  # nosec B404
 import sys
 import threading
 from collections.abc import Mapping

@@ -24,6 +24,8 @@ def require_file(path: Path) -> None:
         raise FloorgraphError(f"{path} is a folder, and a file is needed here.")
     if not path.exists():
         raise FloorgraphError(f"{path} does not exist.")
+    if not os.access(path, os.R_OK):
+        raise FloorgraphError(f"You have no permission to read {path}.")
     if path.stat().st_size == 0:
         raise FloorgraphError(f"{path.name} is empty: it has no bytes.")
 

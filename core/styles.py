@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable
-from xml.etree.ElementTree import Element, SubElement, tostring  # nosec B405: it only writes
+from xml.etree.ElementTree import Element, SubElement, tostring  # it only writes  # nosec B405
 
 from .classes import CLASSES, class_name, colour
 from .fields import is_hidden

@@ -3,7 +3,7 @@
 import atexit
 import json
 import queue
-import subprocess  # nosec B404: it starts the user's chosen Python, without a shell
+import subprocess  # it starts the user's chosen Python, without a shell  # nosec B404
 import threading
 from collections import deque
 from collections.abc import Callable

@@ -108,12 +108,12 @@ def train_graph(edition: str, plans: Path, work: Path, seed: int, log: Callable[
             log(f"{edition} graphs: {len(found)} of {name} by {source}, {sum(len(one.graph) for one in found)} regions")
     torch.manual_seed(seed)
     sample = build_graph(vectorize(Plan("", generate(0).picture)))
-    names = tuple([*part] for part in features(sample, RICH))
-    classifier = Classifier("default", RICH, CLASSES, *map(len, names))
+    names = [[*part] for part in features(sample, RICH)]
+    classifier = Classifier("default", RICH, CLASSES, names)
     classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
     schedule = Schedule(recipe["graph_epochs"], RATE, BATCH, patience=0, blindness=BLINDNESS)
     curve = fit(classifier, lessons, [], schedule, np.random.default_rng(seed))
     log(f"{edition} graphs: loss {curve.training_loss[-1]:.3f}")
     # Only generated plans are remembered, so that the file holds nothing of anyone's drawings.
     memory = remembered([lesson.graph for lesson in generated], [])
-    return Model(classifier, edition, hint_network(work, edition), memory, feature_names=names)
+    return Model(classifier, edition, hint_network(work, edition), memory)

@@ -1,7 +1,7 @@
 """IndoorGML 1.0.3. Walls have thickness, so a doorway is a cell of its own between two rooms."""
 
 from pathlib import Path
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent  # nosec B405: it only writes
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent  # it only writes  # nosec B405
 
 import numpy as np
 import shapely

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from ..classes import CLASSES
-from .encoding import HINT_NODE_FEATURES, RICH, Encoded
+from ..graph.graph import RegionGraph
+from .encoding import HINT_NODE_FEATURES, RICH, Encoded, encode
 from .gated import GatedNetwork
 
 FURTHEST = 8.0  # standard deviations; a sheet far larger than any in training must not swamp the other features
@@ -18,10 +19,10 @@ class Classifier(nn.Module):
     node_scaling: Tensor  # the mean and the standard deviation of each feature
     edge_scaling: Tensor
 
-    def __init__(
-        self, network: str, features: str, classes: Sequence[str], node_features: int, edge_features: int
-    ) -> None:
+    def __init__(self, network: str, features: str, classes: Sequence[str], names: Sequence[Sequence[str]]) -> None:
+        """`names` are those of the node features and of the edge features."""
         super().__init__()
+        self.names, (node_features, edge_features) = names, map(len, names)
         self.network, self.features, self.classes = network, features, tuple(classes)
         self.register_buffer("node_scaling", torch.ones(2, node_features))
         self.register_buffer("edge_scaling", torch.ones(2, edge_features))
@@ -31,6 +32,9 @@ class Classifier(nn.Module):
             from .variants import PaperNetwork  # DGL is optional and slow to import
 
             self.body = PaperNetwork(network, node_features, len(classes))
+
+    def encode(self, graph: RegionGraph) -> Encoded:
+        return encode(graph, self.features, self.names)
 
     def fit_scaling(self, graph: Encoded) -> None:
         """Prepare a new network for graphs like this one."""

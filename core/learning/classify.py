@@ -12,12 +12,11 @@ from ..graph.plans import each_plan, with_ids
 from ..layers import Layer, filled
 from ..progress import Progress, silent
 from .classifier import Classifier
-from .encoding import encode
 from .model import Model
 
 
 def predict(graph: RegionGraph, classifier: Classifier) -> tuple[Names, Floats]:
-    confidence, best = classifier.probabilities(encode(graph, classifier.features)).max(1)
+    confidence, best = classifier.probabilities(classifier.encode(graph)).max(1)
     return np.array(classifier.classes, object)[best.numpy()], confidence.double().numpy().round(3)
 
 

@@ -49,15 +49,19 @@ def features(graph: RegionGraph, kind: str) -> tuple[dict[str, np.ndarray], dict
     return nodes, {"log_reach": edges["log_reach"], "target_share": edges["target_share"], **edges}
 
 
-def encode(graph: RegionGraph, kind: str) -> Encoded:
+def encode(graph: RegionGraph, kind: str, names: Sequence[Sequence[str]] = ()) -> Encoded:
+    """`names` picks the node and edge features that a stored model was trained on."""
     with np.errstate(all="ignore"):
-        nodes, edges = map(_tensor, features(graph, kind))
+        found = features(graph, kind)
+    nodes, edges = (
+        _tensor([part[name] for name in wanted]) for part, wanted in zip(found, names or found, strict=True)
+    )
     return Encoded(nodes, edges, *(torch.from_numpy(end.astype(np.int64)) for end in graph.links[:2]))
 
 
-def _tensor(columns: dict[str, np.ndarray]) -> Tensor:
+def _tensor(columns: list[np.ndarray]) -> Tensor:
     """A sliver without width has no finite shape, and one such value would spread through the whole graph."""
-    return torch.from_numpy(np.nan_to_num(np.column_stack([*columns.values()]), posinf=0, neginf=0).astype(np.float32))
+    return torch.from_numpy(np.nan_to_num(np.column_stack(columns), posinf=0, neginf=0).astype(np.float32))
 
 
 def joined(graphs: Sequence[Encoded]) -> Encoded:

@@ -27,7 +27,6 @@ class Model:
     hint_network: HintNetwork | None = None
     memory: list[Encoded] = field(default_factory=list)  # graphs to rehearse when it is trained further
     trained_on: frozenset[str] = frozenset()  # fingerprints of plans, to keep them out of comparisons
-    feature_names: tuple[list[str], ...] = ()  # of the nodes, and of the edges
 
     def hints_from(self) -> HintNetwork:
         return self.hint_network or load_model(self.edition).hints_from()
@@ -57,7 +56,7 @@ def save_model(model: Model, path: Path) -> None:
         "format": FORMAT,
         "network": classifier.network,
         "features": classifier.features,
-        "feature_names": model.feature_names,
+        "feature_names": classifier.names,
         "classes": classifier.classes,
         "edition": model.edition,
         "terms": EDITIONS[model.edition],
@@ -107,18 +106,11 @@ def _model(description: dict, tensors: dict[str, torch.Tensor]) -> Model:
     if description["network"] not in NETWORKS or description["edition"] not in EDITIONS:
         raise ValueError("unknown network or edition")
     names = description["feature_names"]
-    classifier = Classifier(description["network"], description["features"], description["classes"], *map(len, names))
+    classifier = Classifier(description["network"], description["features"], description["classes"], names)
     classifier.load_state_dict(part("graph."))
     hint_network = None
     if hints := part("hints."):
         hint_network = HintNetwork()
         hint_network.load_state_dict(hints)
     memory = [Encoded(**part(f"memory.{index}.")) for index in range(description["memories"])]
-    return Model(
-        classifier.eval(),
-        description["edition"],
-        hint_network,
-        memory,
-        frozenset(description["trained_on"]),
-        tuple(names),
-    )
+    return Model(classifier.eval(), description["edition"], hint_network, memory, frozenset(description["trained_on"]))

@@ -12,7 +12,7 @@ from ..errors import FloorgraphError
 from ..progress import Progress, silent, within
 from .classifier import Classifier
 from .classify import predict
-from .encoding import PAPER, RICH, Encoded, encode, features, joined
+from .encoding import PAPER, RICH, Encoded, features, joined
 from .fitting import Curve, Lesson, Schedule, fit
 from .labelled import LabelledGraph
 from .model import Model
@@ -95,13 +95,12 @@ def _train_once(
         - {None}
     ):
         held_out, taught = [], plans  # a class that only they show would never be learnt
-    kind = start.classifier.features if start else options.features or (RICH if options.network == "default" else PAPER)
-    names = tuple([*part] for part in features(plans[0].graph, kind))
     classes = sorted({name for plan in plans for name in plan.classes if name})
     if start:
         classifier = start.classifier.knowing(classes)
     else:
-        classifier = Classifier(options.network, kind, classes, *map(len, names))
+        kind = options.features or (RICH if options.network == "default" else PAPER)
+        classifier = Classifier(options.network, kind, classes, [[*part] for part in features(plans[0].graph, kind)])
     counts = Counter(name for plan in taught for name in plan.classes)
     copies = [copy for plan in taught for copy in (*plan.copies, *([plan.augmented()] if options.augment else []))]
     lessons = [_lesson(plan, classifier, counts) for plan in [*taught, *copies]]
@@ -113,9 +112,7 @@ def _train_once(
     curve = fit(classifier, lessons, validation, schedule, np.random.default_rng(options.seed), rehearsal, progress)
     memory = remembered([lesson.graph for lesson in lessons[: len(taught)]], start.memory if start else [])
     trained_on = frozenset(plan.fingerprint for plan in taught) | (start.trained_on if start else frozenset())
-    model = replace(
-        start or Model(classifier), classifier=classifier, memory=memory, trained_on=trained_on, feature_names=names
-    )
+    model = replace(start or Model(classifier), classifier=classifier, memory=memory, trained_on=trained_on)
     return model, curve, held_out
 
 
@@ -124,7 +121,7 @@ def _lesson(plan: LabelledGraph, classifier: Classifier, counts: Counter) -> Les
     if classifier.network == "default":  # rare classes count for somewhat more
         weights = weights * np.array([(counts.total() / max(counts[name], 20)) ** 0.25 for name in plan.classes])
     allowed = plan.classes[:, None] == np.array(classifier.classes, object)
-    return Lesson(encode(plan.graph, classifier.features), torch.from_numpy(allowed), torch.from_numpy(weights).float())
+    return Lesson(classifier.encode(plan.graph), torch.from_numpy(allowed), torch.from_numpy(weights).float())
 
 
 def _schedule(network: str, lessons: Sequence[Lesson], epochs: int | None, fresh: bool) -> Schedule:

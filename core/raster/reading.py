@@ -26,6 +26,7 @@ FEWEST_PIXELS_ACROSS = 16
 SUSPICIOUS_PIXELS_PER_BYTE = 10_000
 PDF_DPI, PDF_PIXELS = 300, 100_000_000  # the lower of the two decides
 PAGE_PICTURE = ".page.tif"  # how the picture of a page ends, which is kept beside its result
+PNG_END = b"IEND\xaeB`\x82"
 FAINTEST_DRAWING = 12  # grey levels
 
 
@@ -106,9 +107,12 @@ def read_plan(path: Path, page: int | None = None, crs: str | None = None, as_dr
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
-    # Left alone, GDAL fills the rest of a truncated JPEG or PNG with grey or with whatever was in memory.
+    # Left alone, GDAL fills the rest of a truncated JPEG with grey, and its fast PNG reader overlooks a missing end.
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - len(PNG_END), 0))
+        is_whole = file.read() == PNG_END
     strict = rasterio.Env(
-        GDAL_ERROR_ON_LIBJPEG_WARNING=True, GDAL_PNG_WHOLE_IMAGE_OPTIM=False, GDAL_CACHEMAX=64_000_000
+        GDAL_ERROR_ON_LIBJPEG_WARNING=True, GDAL_PNG_WHOLE_IMAGE_OPTIM=is_whole, GDAL_CACHEMAX=64_000_000
     )
     try:
         with strict, warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning):
@@ -152,15 +156,18 @@ def _as_bytes(source: rasterio.DatasetReader) -> Image:
         is_grey = (palette[:, :3] == palette[:, :1]).all()
         picture = (palette[:, 0] if is_grey else palette[:, :3])[indices]
         return _on_paper(picture, palette[:, 3][indices]) if palette[[*source.colormap(1)], 3].min() < 255 else picture
-    bands = [
-        _eight_bits(source.read(band, masked=source.dtypes[0] != "uint8"))
-        for band in ([1, 2, 3] if source.count > 2 else [1])
-    ]
-    picture = cv2.merge(bands) if len(bands) > 1 else bands[0]
+    # One call for all the bands, since each call decodes the whole file.
+    colours, alpha = [1, 2, 3] if source.count > 2 else [1], ColorInterp.alpha in meanings
+    bands = source.read(
+        colours + ([meanings.index(ColorInterp.alpha) + 1] if alpha else []), masked=source.dtypes[0] != "uint8"
+    )
+    channels = [_eight_bits(band) for band in bands[: len(colours)]]
+    is_grey = all(np.array_equal(channels[0], channel) for channel in channels[1:])
+    picture = np.array(channels[0], copy=len(bands) > 1) if is_grey else cv2.merge(channels)
     if (bits := int(source.tags(1, "IMAGE_STRUCTURE").get("NBITS", 8))) < 8:
         picture *= 255 // (2**bits - 1)
-    if ColorInterp.alpha in meanings:
-        return _on_paper(picture, _eight_bits(source.read(meanings.index(ColorInterp.alpha) + 1), stretch=False))
+    if alpha:
+        return _on_paper(picture, _eight_bits(np.ma.getdata(bands[-1]), stretch=False))
     if MaskFlags.all_valid in source.mask_flag_enums[0]:
         return picture
     return _on_paper(picture, _without_ink(source.dataset_mask()))
@@ -190,8 +197,8 @@ def _on_paper(picture: Image, opacity: Image) -> Image:
     if opacity.min() == 255:
         return picture
     # White lines on a transparent ground need dark paper to be seen at all.
-    shown = grey(picture)[opacity > 127]
-    paper = 0 if shown.size and np.percentile(shown[:: max(1, shown.size // 10**6)], 1) > 200 else 255
+    shown = grey(np.ascontiguousarray(picture[::3, ::3]))[opacity[::3, ::3] > 127]
+    paper = 0 if shown.size and (shown > 200).mean() > 0.99 else 255
     cover = opacity if picture.ndim == 2 else cv2.merge([opacity] * 3)
     return (
         cv2.multiply(picture, cover, scale=1 / 255)

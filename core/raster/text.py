@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..arrays import Integers, Mask
+from .components import components
 
 SMALLEST_GLYPH = 5  # pixels; smaller marks vanish with the lines anyway
 LARGEST_GLYPH_SHARE = 0.05  # of the sheet
@@ -16,21 +17,22 @@ MOST_LINES_THROUGH_A_WORD = 8  # more is hatching, where lines cannot be told fr
 
 
 def without_text(ink: Mask) -> Mask:
-    _, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(ink.view(np.uint8), 8, cv2.CV_32S, cv2.CCL_BBDT)
-    corners, sizes, areas = stats[:, :2], stats[:, 2:4], stats[:, 4]
+    marks = components(ink, diagonal=True)
+    (corners, sizes), areas = marks.boxes, marks.areas
     longer, shorter = sizes.max(1), sizes.min(1)
     # A column is as small as a letter, but solid and squat.
     column = (areas > 0.75 * longer * shorter) & (longer < 2 * shorter)
     could_be = (longer >= SMALLEST_GLYPH) & (longer <= max(LARGEST_GLYPH_SHARE * max(ink.shape), 24)) & ~column
-    glyphs = np.flatnonzero(could_be[1:]) + 1
-    if len(glyphs) < 2:
+    glyphs = np.flatnonzero(could_be)
+    words = (
+        [glyphs[word] for word in _words(corners[glyphs] + sizes[glyphs] / 2, longer[glyphs])]
+        if len(glyphs) > 1
+        else []
+    )
+    if not words:
         return ink
-    cleaned = ink.copy()
-    for word in _words(corners[glyphs] + sizes[glyphs] / 2, longer[glyphs]):
-        members = glyphs[word]
-        for glyph in members:
-            (left, top), (right, bottom) = corners[glyph], corners[glyph] + sizes[glyph]
-            cleaned[top:bottom, left:right] &= labels[top:bottom, left:right] != glyph
+    cleaned = marks.painted(~np.isin(np.arange(marks.count), np.concatenate(words)))
+    for members in words:
         _erase_touching(cleaned, corners[members].min(0), (corners[members] + sizes[members]).max(0))
     return cleaned
 
@@ -57,13 +59,14 @@ def _erase_touching(ink: Mask, low: Integers, high: Integers) -> None:
     count, entries = cv2.connectedComponents(rim.view(np.uint8))
     if not 2 <= count <= 2 * MOST_LINES_THROUGH_A_WORD + 1:
         return
-    points = [np.argwhere(entries == entry)[:, ::-1].astype(np.int32) for entry in range(1, count)]
+    on_rim = cv2.findNonZero(rim.view(np.uint8))[:, 0]
+    points = [on_rim[entries[on_rim[:, 1], on_rim[:, 0]] == entry] for entry in range(1, count)]
     kept = np.zeros(window.shape, np.uint8)
     explained: set[int] = set()
     for pair in [*combinations(range(count - 1), 2), *((entry,) for entry in range(count - 1))]:
         ends = np.concatenate([points[entry] for entry in pair])
         band = cv2.fillConvexPoly(np.zeros_like(kept), cv2.convexHull(ends), 1)
-        if np.ptp(ends, axis=0).max() >= size.min() and window[band > 0].mean() > 0.85:
+        if max(cv2.boundingRect(ends)[2:]) > size.min() and cv2.mean(window.view(np.uint8), band)[0] > 0.85:
             kept |= band
             explained.update(pair)
     if len(explained) == count - 1:

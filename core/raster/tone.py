@@ -30,7 +30,8 @@ def resized(image: Image, factor: float) -> Image:
 
 def levels(image: Image, *shares: float) -> list[int]:
     """The grey levels below which these shares of the pixels lie."""
-    below = np.cumsum(cv2.calcHist([grey(image)], [0], None, [256], [0, 256]).ravel(), dtype=np.float64)
+    some_rows = np.ascontiguousarray(image[:: 1 + 2 * (len(image) > 1000)])
+    below = np.cumsum(cv2.calcHist([grey(some_rows)], [0], None, [256], [0, 256]).ravel(), dtype=np.float64)
     return np.searchsorted(below, np.multiply(shares, below[-1])).tolist()
 
 

@@ -4,29 +4,30 @@ import cv2
 import numpy as np
 
 from ..arrays import Integers, Mask
+from ..raster.components import components
 from ..raster.ink import square
 
 
 def ink_cells(ink: Mask, line_thickness: int, min_area: float, barrier: Mask | None = None) -> tuple[Integers, Mask]:
     """A label from 1 up for every pixel, and for each label whether it is solid ink. A barrier's pixels get 0."""
-    filled = (ink if barrier is None else ink | barrier).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(1 - filled, connectivity=4)
+    paper = components(~(ink if barrier is None else ink | barrier), diagonal=False)
+    roomy = paper.areas >= min_area
+    labels = paper.painted((np.cumsum(roomy) * roomy).astype(np.int32))
     # Gaps too small to be areas count as ink, which makes fine hatching solid.
-    if (specks := stats[:, cv2.CC_STAT_AREA] < min_area)[1:].any():
-        filled = filled | specks.view(np.uint8).take(labels)
-    if barrier is not None:
-        filled = filled & ~barrier
-    solid = cv2.morphologyEx(filled, cv2.MORPH_OPEN, square(line_thickness + 2))
-    solid_count, solids = cv2.connectedComponents(solid, connectivity=4)
-    inked = np.flatnonzero(filled.view(bool))
-    owner = solids.ravel()[inked]
-    owner[(np.bincount(owner) < min_area)[owner]] = 0
+    filled = ink if roomy.all() else ink | paper.painted(~roomy)
+    filled = filled if barrier is None else filled & ~barrier
+    opened = cv2.morphologyEx(filled.view(np.uint8), cv2.MORPH_OPEN, square(line_thickness + 2))
+    solids = components(opened.view(bool), diagonal=False)
+    large = solids.areas >= min_area
+    solid = solids.painted(large)
     # Paper reaches into the lines first, so that solid ink does not grow whiskers along them.
-    labels.ravel()[inked] = 0
-    lines = grow(labels, inked[owner == 0], line_thickness // 2 + 2)
-    labels.ravel()[inked[owner > 0]] = owner[owner > 0] + count - 1
+    lines = grow(labels, np.flatnonzero(filled > solid), line_thickness // 2 + 2)
+    kept = large[solids.labels]
+    labels[solid] = np.repeat(
+        (roomy.sum() + np.cumsum(large))[solids.labels[kept]], (solids.ends - solids.starts)[kept]
+    )
     grow(labels, lines, max(labels.shape))
-    return labels, np.arange(count + solid_count - 1) >= count
+    return labels, np.arange(1 + roomy.sum() + large.sum()) > roomy.sum()
 
 
 def grow(labels: Integers, unclaimed: Integers, steps: int) -> Integers:

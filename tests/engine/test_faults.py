@@ -69,6 +69,8 @@ BAD_FILES = {
     ),
     "photo.jpg": (lambda _: encoded(photograph(), "JPEG"), "does not look like a drawing"),
     "huge.png": (lambda _: claiming(60_000), "the limit is 800 million"),
+    "hollow.png": (lambda picture: (whole := encoded(picture, "PNG"))[:5000] + whole[-12:], "damaged"),
+    "short.png": (lambda _: claiming(600), "damaged"),
     "locked.pdf": (lambda _: encrypted_pdf(), "is encrypted"),
     **{
         f"cut.{kind}": (lambda picture, kind=kind: (whole := encoded(picture, kind))[: len(whole) * 2 // 3], "damaged")

@@ -96,7 +96,7 @@ def test_each_of_the_papers_networks_learns_and_is_saved(network, plans, tmp_pat
     assert outcome.curve.training_loss[-1] < 0.75 * outcome.curve.training_loss[0]
     save_model(outcome.model, tmp_path / "m.safetensors")
     loaded = load_model(tmp_path / "m.safetensors")
-    assert loaded.feature_names == (["area", "degree", "moment_11", "zernike_42"], ["distance"])
+    assert loaded.classifier.names == [["area", "degree", "moment_11", "zernike_42"], ["distance"]]
     assert evaluate(plans[:2], loaded.classifier).by_count.micro_f1 == pytest.approx(
         outcome.scores.by_count.micro_f1, abs=0.05
     )
