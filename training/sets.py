@@ -89,8 +89,9 @@ def _doorways_apart(
 ) -> tuple[Geometries, Integers]:
     """Split openings that were outlined with their swings and sills: only the part between the jambs is certain."""
     walls, indoors = (shapely.union_all(shapely.make_valid(part)) for part in (truth[classes == "wall"], rooms))
+    near_walls = walls.buffer(0.06 * scale, join_style="mitre")
     storey = indoors.buffer(0.17 * scale, join_style="mitre").buffer(-0.17 * scale, join_style="mitre")
-    between_rooms = storey - indoors.buffer(0.002 * scale) - walls.buffer(0.05 * scale, join_style="mitre")
+    between_rooms = storey - indoors.buffer(0.002 * scale) - near_walls
     shapes, meanings = list(truth), list(allowed)
     for index in np.flatnonzero(np.isin(classes, ["door", "window"])):
         opening, kind = shapely.make_valid(truth[index]), classes[index]
@@ -99,6 +100,8 @@ def _doorways_apart(
         gaps = shapely.get_parts(between_rooms & opening.buffer(0.15 * scale, join_style="mitre"))
         joining = shapely.dwithin(gaps[:, None], shapely.get_parts(indoors), 0.01 * scale).sum(1) > 1
         doorway |= shapely.union_all(gaps[joining])
+        # Slivers between a wall and its loosely outlined room are no part of it.
+        doorway &= (doorway - near_walls).buffer(0.09 * scale, join_style="mitre")
         # Widened a little, since the rooms were outlined loosely and leave some doorways a hair wide.
         doorway = doorway.buffer(0.02 * scale, join_style="mitre") - walls
         shapes[index] = opening - indoors - doorway

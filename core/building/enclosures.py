@@ -8,7 +8,10 @@ import shapely
 
 from ..arrays import Geometries, Mask, Names
 from ..classes import BUILT_IN, Role
+from ..graph.shape import rectangularity
 from ..regions.coverage import Borders, groups_of, longest_border, members_of, summed
+
+STRAIGHT, SCRAP_SHARE = 0.5, 0.3
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,11 @@ def role_of(name: str | None, own_roles: Mapping[str, Role]) -> Role:
 
 
 def find_parts(polygons: Geometries, classes: Names, borders: Borders, own_roles: Mapping[str, Role]) -> Parts:
-    classes = _with_floors_absorbed(
-        classes, np.array([role_of(name, own_roles) for name in classes]), borders.both_ways()
-    )
+    roles = np.array([role_of(name, own_roles) for name in classes])
+    classes = _with_floors_absorbed(classes, roles, borders.both_ways())
     alike = classes[borders.first] == classes[borders.second]
+    openings = np.flatnonzero(alike & (roles == Role.OPENING)[borders.first])
+    alike[openings] = _one_opening(polygons, borders.rows(openings))
     groups = groups_of(len(polygons), borders.first[alike], borders.second[alike])
     members = members_of(groups)
     names = classes[[rows[0] for rows in members]]
@@ -47,6 +51,16 @@ def find_parts(polygons: Geometries, classes: Names, borders: Borders, own_roles
         summed(groups[borders.first], groups[borders.second], borders.length),
         groups,
     )
+
+
+def _one_opening(polygons: Geometries, borders: Borders) -> Mask:
+    """Which of these neighbours are pieces of one opening. Two doors that meet at a corner are not."""
+    first, second, _ = borders
+    together = rectangularity(shapely.union(polygons[first], polygons[second])) > STRAIGHT
+    sizes, host = shapely.minimum_bounding_radius(polygons), longest_border(borders.both_ways(), len(polygons))
+    # A scrap goes with one neighbour only, or it would join them all.
+    scraps = [(sizes[a] < SCRAP_SHARE * sizes[b], host[a] == b) for a, b in ((first, second), (second, first))]
+    return np.where(scraps[0][0], scraps[0][1], np.where(scraps[1][0], scraps[1][1], together))
 
 
 def _with_floors_absorbed(classes: Names, roles: np.ndarray, links: Borders) -> Names:

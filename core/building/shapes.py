@@ -1,7 +1,7 @@
 """The tidy shapes of one plan's rooms, walls and openings, in a frame whose unit is roughly the metre."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -9,6 +9,7 @@ from rasterio.transform import Affine
 
 from ..arrays import Floats, Geometries, Integers, Mask
 from ..classes import Role
+from ..corrections import is_checked
 from ..graph.adjacency import usual_gap
 from ..graph.graph import RegionGraph
 from ..ground import local_frame, moved
@@ -48,6 +49,9 @@ def find_shapes(regions: Layer, graph: RegionGraph, own_roles: Mapping[str, Role
     is_room = _is_room(polygons, parts, links)
     polygons = _rooms_tidied(polygons, is_room)
     widths = _widths(polygons, parts, links)
+    # A sliver along a wall opens nothing. If a person called it a door, it stays one, and shows as a problem.
+    blind = _faces_one_way(polygons, parts, links, widths) & ~np.isin(np.arange(len(polygons)), parts.of_region[is_checked(regions)])
+    parts = replace(parts, classes=np.where(blind, "wall", parts.classes), roles=np.where(blind, np.array(Role.BARRIER), parts.roles))
     drawing = _drawings(polygons, parts, is_room)
 
     def layer(chosen: Mask, **columns: np.ndarray) -> Layer:
@@ -144,6 +148,12 @@ def _widths(polygons: Geometries, parts: Parts, links: Borders) -> Floats:
                 else faces[index]
             )
     return widths
+
+
+def _faces_one_way(polygons: Geometries, parts: Parts, links: Borders, widths: Floats) -> Mask:
+    facing = (parts.having(Role.SPACE) | parts.having(Role.OUTSIDE))[links.second]
+    slim = widths**2 > 4 * shapely.area(polygons)
+    return slim & (np.bincount(links.first, links.length * facing, len(polygons)) < 1.25 * widths) & (parts.classes == "door")
 
 
 def _drawings(polygons: Geometries, parts: Parts, is_room: Mask) -> Integers:

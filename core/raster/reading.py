@@ -11,6 +11,7 @@ import numpy as np
 import pypdfium2
 import rasterio
 import shapely
+from PIL.PngImagePlugin import PngImageFile
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.transform import Affine
 
@@ -26,7 +27,6 @@ FEWEST_PIXELS_ACROSS = 16
 SUSPICIOUS_PIXELS_PER_BYTE = 10_000
 PDF_DPI, PDF_PIXELS = 300, 100_000_000  # the lower of the two decides
 PAGE_PICTURE = ".page.tif"  # how the picture of a page ends, which is kept beside its result
-PNG_END = b"IEND\xaeB`\x82"
 FAINTEST_DRAWING = 12  # grey levels
 
 
@@ -107,12 +107,9 @@ def read_plan(path: Path, page: int | None = None, crs: str | None = None, as_dr
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
-    # Left alone, GDAL fills the rest of a truncated JPEG with grey, and its fast PNG reader overlooks a missing end.
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - len(PNG_END), 0))
-        is_whole = file.read() == PNG_END
+    # Left alone, GDAL fills the rest of a truncated JPEG with grey, and its fast PNG reader overlooks missing parts.
     strict = rasterio.Env(
-        GDAL_ERROR_ON_LIBJPEG_WARNING=True, GDAL_PNG_WHOLE_IMAGE_OPTIM=is_whole, GDAL_CACHEMAX=64_000_000
+        GDAL_ERROR_ON_LIBJPEG_WARNING=True, GDAL_PNG_WHOLE_IMAGE_OPTIM=_is_sound_png(path), GDAL_CACHEMAX=64_000_000
     )
     try:
         with strict, warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning):
@@ -127,6 +124,15 @@ def _explained(path: Path) -> Iterator[None]:
                 f"{path.name} is not an image. Give a PNG, JPEG, TIFF, BMP, WebP or PDF file."
             ) from error
         raise FloorgraphError(f"{path.name} is damaged or cut short, and cannot be read whole.") from error
+
+
+def _is_sound_png(path: Path) -> bool:
+    try:
+        with PngImageFile(path) as png:
+            png.verify()
+    except (OSError, SyntaxError, ValueError):
+        return False
+    return True
 
 
 def _check_size(path: Path, columns: int, rows: int) -> None:

@@ -29,7 +29,7 @@ class Borders(NamedTuple):
     second: Integers
     length: Floats
 
-    def rows(self, chosen: Mask) -> "Borders":
+    def rows(self, chosen: Mask | Integers) -> "Borders":
         return Borders(self.first[chosen], self.second[chosen], self.length[chosen])
 
     def plus(self, other: "Borders") -> "Borders":

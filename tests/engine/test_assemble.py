@@ -132,3 +132,9 @@ def test_routes_reach_every_room_that_doors_reach_and_cross_no_wall(seed):
             shapely.length(shapely.intersection(door.boundary, shapely.buffer(rooms.geometry, 0.05))) > 8
         ]
         assert len(set().union(*(parts[room] or {-room} for room in joined))) <= 1
+
+
+def test_pieces_in_line_are_one_door_and_doors_that_meet_at_a_corner_are_two():
+    doors = [box(0, 0, 40, 10), box(40, 0, 90, 10), box(90, 0, 100, 90)]
+    regions = layer([*doors, box(-200, -200, 300, 300) - shapely.union_all(doors)], class_=["door"] * 3 + ["room"])
+    assert shapely.area(assemble(regions)["openings"].geometry) == pytest.approx([900, 900])
