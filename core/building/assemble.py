@@ -85,9 +85,11 @@ class _Assembly:
 
     def _add(self, name: str, layer: Layer, carried: bool = True) -> Layer:
         """Keep a layer that is in the shapes' frame, and return it, still in that frame, with the user's edits."""
-        made = Layer(
-            moved(layer.geometry, ~self.shapes.frame), {"plan": filled(len(layer), self.plan)} | layer.columns, self.crs
-        )
+        shapes = moved(layer.geometry, ~self.shapes.frame)
+        shapes = (
+            polygonal(shapes) if shapely.area(shapes).any() else shapes
+        )  # rounding can make a thin neck cross itself
+        made = Layer(shapes, {"plan": filled(len(layer), self.plan)} | layer.columns, self.crs)
         self.layers |= carried_over(name, stamped(made), self.earlier) if carried else {name: made}
         return replace(self.layers[name], geometry=layer.geometry)
 

@@ -19,7 +19,7 @@ def without_nibs(room: shapely.Geometry) -> shapely.Geometry:
     holes = [hole for hole in holes if shapely.Polygon(hole).area >= SMALLEST_STUB_M2]
     corners = (shapely.get_coordinates(shell)[:-1] @ np.array([1, 1j])).tolist()
     while shorter := next(filter(None, (_cut_short(corners, start) for start in range(len(corners)))), None):
-        corners = shorter
+        corners = [corner for corner, last in zip(shorter, np.roll(shorter, 1), strict=True) if corner != last]
     tidied = shapely.Polygon([(corner.real, corner.imag) for corner in corners], holes)
     return tidied if tidied.is_valid else room
 
@@ -28,6 +28,8 @@ def _cut_short(corners: list[complex], start: int) -> list[complex] | None:
     """The corners without a nib that begins where the side from `start` ends, or None."""
     count = len(corners)
     near = [corners[(start + step) % count] for step in range(min(MOST_CORNERS + 2, count))]
+    if count < 5 or near[1] == near[0]:
+        return None
     along = (near[1] - near[0]) / abs(near[1] - near[0])
     for last in range(2, min(len(near) - 1, count - 2)):
         onward = near[last + 1] - near[last]

@@ -12,6 +12,7 @@ from ..classes import Role
 from ..corrections import is_checked
 from ..graph.adjacency import usual_gap
 from ..graph.graph import RegionGraph
+from ..graph.plans import polygonal
 from ..ground import local_frame, moved
 from ..layers import Layer
 from ..regions.coverage import Borders, groups_of, holder_of
@@ -44,14 +45,20 @@ def find_shapes(regions: Layer, graph: RegionGraph, own_roles: Mapping[str, Role
     parts = find_parts(graph.polygons, regions.classes(), graph.borders, own_roles)
     metre = graph.units_per_metre or _rough_metre(parts)
     frame = Affine.scale(1 / metre) @ local
-    polygons = moved(_tidied(parts, graph, metre), Affine.scale(1 / metre))
+    polygons = polygonal(moved(_tidied(parts, graph, metre), Affine.scale(1 / metre)))
     links = parts.borders._replace(length=parts.borders.length / metre).both_ways()
     is_room = _is_room(polygons, parts, links)
     polygons = _rooms_tidied(polygons, is_room)
     widths = _widths(polygons, parts, links)
     # A sliver along a wall opens nothing. If a person called it a door, it stays one, and shows as a problem.
-    blind = _faces_one_way(polygons, parts, links, widths) & ~np.isin(np.arange(len(polygons)), parts.of_region[is_checked(regions)])
-    parts = replace(parts, classes=np.where(blind, "wall", parts.classes), roles=np.where(blind, np.array(Role.BARRIER), parts.roles))
+    blind = _faces_one_way(polygons, parts, links, widths) & ~np.isin(
+        np.arange(len(polygons)), parts.of_region[is_checked(regions)]
+    )
+    parts = replace(
+        parts,
+        classes=np.where(blind, "wall", parts.classes),
+        roles=np.where(blind, np.array(Role.BARRIER), parts.roles),
+    )
     drawing = _drawings(polygons, parts, is_room)
 
     def layer(chosen: Mask, **columns: np.ndarray) -> Layer:
@@ -153,7 +160,11 @@ def _widths(polygons: Geometries, parts: Parts, links: Borders) -> Floats:
 def _faces_one_way(polygons: Geometries, parts: Parts, links: Borders, widths: Floats) -> Mask:
     facing = (parts.having(Role.SPACE) | parts.having(Role.OUTSIDE))[links.second]
     slim = widths**2 > 4 * shapely.area(polygons)
-    return slim & (np.bincount(links.first, links.length * facing, len(polygons)) < 1.25 * widths) & (parts.classes == "door")
+    return (
+        slim
+        & (np.bincount(links.first, links.length * facing, len(polygons)) < 1.25 * widths)
+        & (parts.classes == "door")
+    )
 
 
 def _drawings(polygons: Geometries, parts: Parts, is_room: Mask) -> Integers:

@@ -11,6 +11,7 @@ from rasterio.transform import Affine
 from .. import fields
 from ..arrays import Floats, Geometries
 from ..carrying import corrected_outlines
+from ..graph.plans import polygonal
 from ..ground import moved
 from ..hints.hints import Hints
 from ..layers import Layer, filled
@@ -74,7 +75,8 @@ def vectorize(
     }
     if hints is not None:
         columns |= mean_hints(polygons, plan, hints)
-    return Layer(moved(polygons, plan.transform), columns, plan.crs)
+    # Rounding can make a hair-thin neck cross itself.
+    return Layer(polygonal(moved(polygons, plan.transform)), columns, plan.crs)
 
 
 def _along_hints(sheet: Sheet, settings: Settings) -> Geometries:

@@ -113,7 +113,9 @@ def _scores(segments: Segments, candidate: Integers, ink: Image) -> Floats:
     np.add.at(shares, (candidate[:, None], division), segments.length[:, None])
     likeness = 1 - np.abs(shares / shares.sum(1, keepdims=True) - spread / spread.sum()).sum(1) / 2
     # Past the paper: a candidate counts by its area too, since a sheet has many short thin pairs that are not walls.
-    usual = np.minimum(1, 0.025 * np.sqrt(ink.size) / segments.thickness) ** 3  # thicker pairs are mostly cupboards and eaves
+    usual = (
+        np.minimum(1, 0.025 * np.sqrt(ink.size) / segments.thickness) ** 3
+    )  # thicker pairs are mostly cupboards and eaves
     explained = np.bincount(
         candidate, segments.length * np.minimum(segments.thickness, 0.02 * np.sqrt(ink.size)) * segments.pen * usual
     )
