@@ -10,7 +10,7 @@ from .fields import is_hidden
 CATEGORIES = "Symbology|Symbology3D|Labeling|Fields|Forms|AttributeTable"
 CONFIDENCE_BANDS = [(0.0, 0.5, "#d7191c"), (0.5, 0.7, "#fd8d3c"), (0.7, 0.9, "#fed976"), (0.9, 1.0, "#c7e9c0")]
 SEE_THROUGH = {"room": 130, "porch": 130, "outside": 0}  # opacity of 255, so that the drawing shows
-OPACITY = 200
+OPACITY, ROOM_OPACITY = 200, 45  # rooms lie over the regions, whose colours must still show
 WALL_HEIGHT_M = 2.7
 LINES = {
     "edges": ("#5f3dc4", 110, "0.15"),
@@ -41,7 +41,7 @@ def _styles(layer: str, fields: tuple[str, ...], own: tuple[str, ...]) -> dict[s
         "openings": ("door", "window"),
     }
     if layer in listed and "class" in fields:
-        renderers = {"Classes": _by_class([*listed[layer], *own])}
+        renderers = {"Classes": _by_class([*listed[layer], *own], faint=layer == "rooms")}
     else:
         renderers = {"Plain": _single(layer.removeprefix("unmatched_"))}
     if layer == "regions" and "confidence" in fields:
@@ -105,15 +105,15 @@ def _symbol(symbols: Element, kind: str, **properties: str) -> str:
 
 
 def _fill(symbols: Element, hexadecimal: str, opacity: int) -> str:
-    outline = _rgba("#30343c", min(opacity, 150))
+    outline = _rgba("#30343c", 150 * bool(opacity))
     return _symbol(symbols, "fill", color=_rgba(hexadecimal, opacity), outline_color=outline, outline_width="0.1")
 
 
-def _by_class(classes: list[str]) -> Element:
+def _by_class(classes: list[str], faint: bool) -> Element:
     renderer = Element("renderer-v2", type="categorizedSymbol", attr='lower(trim("class"))')
     categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
     for name in classes:
-        symbol = _fill(symbols, colour(name), SEE_THROUGH.get(name, OPACITY))
+        symbol = _fill(symbols, colour(name), ROOM_OPACITY if faint else SEE_THROUGH.get(name, OPACITY))
         SubElement(categories, "category", value=name, label=name, symbol=symbol, render="true", type="string")
     rest = _fill(symbols, "#b0b0b0", 70)
     SubElement(categories, "category", value="", label="other or none", symbol=rest, render="true", type="string")

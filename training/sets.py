@@ -101,6 +101,7 @@ def _doorways_apart(
         joining = shapely.dwithin(gaps[:, None], shapely.get_parts(indoors), 0.01 * scale).sum(1) > 1
         doorway |= shapely.union_all(gaps[joining])
         # Slivers between a wall and its loosely outlined room are no part of it.
+        doorway = doorway.buffer(0)
         doorway &= (doorway - near_walls).buffer(0.09 * scale, join_style="mitre")
         # Widened a little, since the rooms were outlined loosely and leave some doorways a hair wide.
         doorway = doorway.buffer(0.02 * scale, join_style="mitre") - walls
