@@ -64,7 +64,7 @@ def painted(regions, degrees=0):
     return picture, Hints(np.array(small), 100.0)
 
 
-def flat(seed=11, style=PLAIN, pixels_per_metre=70, **options):
+def flat(seed=76, style=PLAIN, pixels_per_metre=70, **options):
     return generate(
         seed, trade="home", size=(10, 7.5), pixels_per_metre=pixels_per_metre, style=style, wear=False, **options
     )

@@ -56,10 +56,11 @@ class Canvas:
     def fill(self, shape: Geometry, colour: Colour, inset: float = 0) -> None:
         # OpenCV paints the pixels that the outline runs through too.
         shrunk = shape.buffer(-inset - 0.5 / self.scale, join_style="mitre")
-        if not shrunk.is_empty:
-            cv2.fillPoly(
-                self.picture, [self._fixed(ring) for ring in outlines(shrunk)], colour, cv2.LINE_8, FRACTION_BITS
-            )
+        parts = [shrunk]
+        if not inset:  # what is thinner than a pixel has shrunk to nothing, yet must show
+            parts.append(shape.difference(shrunk.buffer(1.01 / self.scale, join_style="mitre")))
+        for rings in filter(None, map(outlines, parts)):
+            cv2.fillPoly(self.picture, [self._fixed(ring) for ring in rings], colour, cv2.LINE_8, FRACTION_BITS)
 
     def rule(
         self, shape: Geometry, colour: Colour, width: float, spacing: float, degrees: float, dash: float = 0

@@ -9,6 +9,7 @@ from drawn import box, flat
 from floorgraph.core.classes import CLASSES
 from floorgraph.core.raster.reading import PIXELS
 from floorgraph.core.storage import layer_names, read_layer
+from floorgraph.core.synthetic.canvas import Canvas
 from floorgraph.core.synthetic.labels import write_set
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style
@@ -61,3 +62,9 @@ def test_a_set_has_the_layers_that_scoring_reads(tmp_path, plan):
     assert (tmp_path / "test" / "one.png").is_file()
     assert layer_names(tmp_path / "labels.gpkg") == ["truth", "openings", "rooms"]
     assert set(read_layer(tmp_path / "labels.gpkg", "rooms")["plan"]) == {"one"}
+
+
+def test_a_wall_thinner_than_a_pixel_still_shows():
+    canvas = Canvas(shapely.box(0, 0, 2, 2), 20, 0, (255, 255, 255))
+    canvas.fill(shapely.box(0.2, 0.2, 0.6, 1.8) | shapely.box(0.6, 1, 1.8, 1.03), (0, 0, 0))
+    assert (canvas.picture[:, 14:35, 0] == 0).any(axis=0).all()
