@@ -14,7 +14,7 @@ DIVISIONS = 3  # each way, so the paper's nine
 BINS_PER_OCTAVE = 12
 KEPT_SHARE, SECOND_SHARE = 0.85, 0.4  # of the best candidate's score: on its own, and with other evidence
 PATTERNED_FROM, PATTERNED_SHARE = 0.08, 0.12  # the ink in a segment that is a pattern, and such segments in a plan
-SAME_PEN, TWIN_INK, FUSED_PENS = 0.75, 0.3, 2.2
+SAME_PEN, LIGHT_PEN, TWIN_INK, FUSED_PENS = 0.75, 0.52, 0.3, 2.2
 SHORTEST_PARTITION, LONG_PARTITION, WIDEST_WINDOW = 0.012, 0.04, 0.12  # of the drawing's size
 
 
@@ -51,6 +51,8 @@ def wall_segments(drawing: Drawing) -> tuple[Segments, Notation]:
     if not len(segments.length):
         return segments, notation
     main, others = _best(segments, drawing, KEPT_SHARE), _best(segments, drawing, 0.5)
+    # Two rows of dimensions are as far apart as a wall's faces, but in a lighter pen.
+    main = main.rows(main.pen >= LIGHT_PEN * np.quantile(main.pen, 0.8, weights=main.length, method="inverted_cdf"))
     # Assumption 5: partitions are thinner. Unlike the panes of a window, they have open floor on both sides.
     thinner = (others.thickness < main.thickness.min()) & (others.thickness > 2 * others.pen + 1)
     pen = _median(main.pen, main.length)
