@@ -10,7 +10,8 @@ def test_a_walk_through_the_plugin_in_the_qgis_window(tmp_path):
     settings.parent.mkdir(parents=True)
     settings.write_text("[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n")  # it stays off the network
     command = ["qgis", "--nologo", "--noversioncheck", "--profiles-path", tmp_path / "profile", "--code", script]
-    subprocess.run(command, env=os.environ | {"WALK_FOLDER": str(tmp_path)}, timeout=400, check=True)
+    # QGIS insists that DISPLAY is set, also when it draws offscreen.
+    subprocess.run(command, env={"DISPLAY": "", **os.environ, "WALK_FOLDER": str(tmp_path)}, timeout=400, check=True)
     assert json.loads((tmp_path / "seen.json").read_text()) == {
         "3d": "vector",
         "doors after the key": 0,

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 from qgis.core import QgsPointXY
 from qgis.gui import QgsGui, QgsMapCanvas, QgsMessageBar, QgsStatusBar
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QMainWindow
@@ -55,7 +56,11 @@ def panel(regions, project, tmp_path):
     made.widget().setFocus()
     yield made
     made.remove()
-    window.close()
+    # Left to the garbage collector, a canvas that is still drawing crashes QGIS.
+    canvas.freeze()
+    canvas.waitWhileRendering()
+    for part in (made, window):
+        sip.delete(part)
 
 
 def current(panel):
