@@ -20,6 +20,8 @@ STORED_SCALE = 60.0  # px/m; enough for the largest ordinary crop, and small eno
 USUAL_OCTAVES = (-0.6, 0.45)  # how far from the working scale the classes are learnt
 PROBE_OCTAVES = (-3.0, 1.8)  # and the scale, which has to be found from anywhere
 PROBE_SHARE = 0.16
+FREEHAND_SHARE = 0.05
+ANYWHERE_SHARE = 0.06  # of crops, so that titles and legends are seen too
 
 
 def bits(classes: Iterable[str]) -> int:
@@ -75,6 +77,8 @@ def random_crop(example: Example, rng: np.random.Generator) -> Crop:
     shrunk = np.divide(source.shape[1::-1], small.shape[1::-1])
     picture = _warp(small, linear * shrunk, offset, cv2.INTER_LINEAR, (255, 255, 255))
     allowed = _warp(np.ascontiguousarray(example.allowed[window]), linear, offset, cv2.INTER_NEAREST, ANYTHING)
+    if rng.random() < FREEHAND_SHARE:
+        picture, allowed = _freehand(picture, allowed, rng)
     weight = 0.25 if abs(octaves) > 0.9 else 1.0
     return Crop(_recoloured(rgb(picture), rng), allowed, octaves if example.scale_is_known else np.nan, weight)
 
@@ -83,6 +87,7 @@ def _near_structure(example: Example, rng: np.random.Generator) -> np.ndarray:
     """A point (x, y) on a wall or opening: most of a sheet teaches nothing."""
     points = rng.integers(0, example.allowed.shape, (400, 2))
     on_structure = example.allowed[points[:, 0], points[:, 1]] & bits(["room", "outside", "porch", "object"]) == 0
+    on_structure[0] |= rng.random() < ANYWHERE_SHARE
     return points[on_structure.argmax(), ::-1].astype(float)
 
 
@@ -96,6 +101,17 @@ def _random_turn(rng: np.random.Generator) -> np.ndarray:
 def _warp(array: np.ndarray, linear: np.ndarray, offset: np.ndarray, method: int, border: object) -> np.ndarray:
     between_centres = np.c_[linear, offset + linear @ [0.5, 0.5] - 0.5]
     return cv2.warpAffine(array, between_centres, (CROP, CROP), flags=method, borderValue=border)
+
+
+def _freehand(picture: Image, allowed: np.ndarray, rng: np.random.Generator) -> tuple[Image, np.ndarray]:
+    """Lines that waver, as in a sketch or on crumpled paper."""
+    knots = rng.integers(5, 16)
+    wobble = cv2.resize(rng.normal(0, 11 / knots, (knots, knots, 2)), (CROP, CROP), interpolation=cv2.INTER_CUBIC)
+    places = (np.indices((CROP, CROP)).T + wobble).astype(np.float32)
+    return (
+        cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),
+        cv2.remap(allowed, places, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE),
+    )
 
 
 def _worn_lines(picture: Image, rng: np.random.Generator) -> Image:

@@ -75,7 +75,7 @@ class Building:
 
 
 def build(chance: Chance, cells: list[Cell]) -> Building:
-    inner = chance.weighted({chance.uniform(0.065, 0.16): 8, chance.uniform(0.16, 0.3): 1.5, 0.05: 1, 0.03: 0.6})
+    inner = chance.weighted({chance.uniform(0.065, 0.16): 8, chance.uniform(0.16, 0.3): 1.5, 0.05: 0.8, 0.03: 1.1})
     outer = chance.weighted({chance.uniform(0.2, 0.42): 7, chance.uniform(0.42, 0.62): 1, max(inner, 0.05): 1.5})
     indoors = shapely.union_all([cell.shape for cell in cells if cell.use != "porch"])
     outer_walls = indoors.boundary.buffer(outer / 2, join_style="mitre", mitre_limit=2)
@@ -143,7 +143,7 @@ def _doors(chance: Chance, borders: list[Border], cells: list[Cell], margin: flo
     leaves = {"single": 12, "double": 1, "sliding": 0.8, "folding": 0.3, "none": 0.8}
     # Estate agents often draw no leaves at all, and some buildings keep to one kind.
     if chance.happens(0.16):
-        leaves = {chance.choice(["none", "none", "double", "sliding"]): 1}
+        leaves = {chance.choice(["none", "sliding", "none", "double", "sliding"]): 1}
     usual_width = chance.uniform(0.72, 0.92)
 
     def uses(border: Border) -> list[str]:
@@ -173,7 +173,7 @@ def _doors(chance: Chance, borders: list[Border], cells: list[Cell], margin: flo
         leaf = (
             "garage" if {"garage", "outside"} == set(here) else "sliding" if "lift" in here else chance.weighted(leaves)
         )
-        leaf = "single" if leaf == "none" and {"outside", "porch"} & set(here) else leaf
+        leaf = "single" if leaf == "none" and len(leaves) > 1 and {"outside", "porch"} & set(here) else leaf
         width = {"double": chance.uniform(1.2, 1.8), "garage": 2.4, "sliding": chance.uniform(0.8, 1.6)}.get(leaf)
         if width is None or width > room_for:
             leaf, width = leaf if width is None else "single", min(usual_width * chance.uniform(0.88, 1.15), room_for)

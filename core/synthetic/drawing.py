@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
-from shapely import Geometry
+from shapely import Geometry, affinity
 
 from .building import Building, Opening, Room
 from .canvas import Canvas, outlines
 from .chance import Chance
 from .furnishing import Fitting
 from .style import WHITE, Style, WallStyle, hue, shade
-from .symbols import box, cross
+from .symbols import box, cross, line
 
 WINDOW_LINES: dict[str, list[float]] = {  # across the wall, from -1 on its outer face to 1 on its inner one
     "one line": [0],
@@ -39,12 +39,29 @@ def draw_floors(canvas: Canvas, chance: Chance, building: Building, style: Style
         ):
             canvas.fill(room.shape, chance.choice(palette), 0 if style.floors_on_top else -0.02)
         elif style.floors in ("vivid", "ruled"):
-            colour, spacing = chance.choice(palette), chance.uniform(0.1, 0.45)
-            for degrees in chance.choice([[45], [135], [45, 135], [0, 90]]):
-                canvas.rule(room.shape, colour, spacing * chance.uniform(0.08, 0.25), spacing, degrees)
+            colour, spacing = chance.choice(palette), chance.uniform(0.1, 0.6)
+            turns = chance.choice([[45], [45], [135], [45, 135], [0, 90]])
+            for degrees in turns:
+                canvas.rule(room.shape, colour, spacing * chance.uniform(0.15, 0.55) / len(turns), spacing, degrees)
+            if chance.happens(0.3):
+                canvas.rule(room.shape, style.wall_ink, style.pen, spacing, turns[0])
+        elif style.floors == "boarded":
+            _draw_boards(canvas, chance, room)
+        if style.floors_on_top:
+            canvas.stroke(outlines(room.shape), style.wall_ink, style.pen)
         _draw_covering(canvas, chance, room, style)
         if room.use in ("lift", "shaft"):
             _draw_shaft(canvas, chance, room, style)
+
+
+def _draw_boards(canvas: Canvas, chance: Chance, room: Room) -> None:
+    """Timber or stone, as estate agents render it."""
+    ground = np.array(chance.choice([(200, 160, 110), (150, 105, 65), (225, 205, 170), (190, 190, 185)]))
+    canvas.fill(room.shape, tuple(ground.tolist()), -0.02)
+    degrees = chance.choice([0, 90])
+    for _ in range(4):
+        grain = (ground * chance.uniform(0.75, 1.12)).round().tolist()
+        canvas.rule(room.shape, tuple(grain), chance.uniform(0.01, 0.1), chance.uniform(0.12, 0.45), degrees)
 
 
 def _draw_covering(canvas: Canvas, chance: Chance, room: Room, style: Style) -> None:
@@ -79,12 +96,18 @@ def draw_fittings(canvas: Canvas, fittings: list[Fitting], style: Style) -> None
 
 
 def draw_structure(canvas: Canvas, chance: Chance, building: Building, style: Style) -> None:
+    if style.shadow:
+        canvas.fill(affinity.translate(building.walls, style.shadow, -style.shadow), shade(150 + 300 * style.shadow))
     canvas.fill(building.railings, style.ink)
     if chance.happens(0.7):
         canvas.fill(building.railings, WHITE, min(style.pen, 0.018))
     _draw_walls(canvas, building.walls, style.inner_walls, style)
     if style.outer_walls != style.inner_walls:
         _draw_walls(canvas, building.outer_walls, style.outer_walls, style)
+    draw_openings(canvas, building, style)
+
+
+def draw_openings(canvas: Canvas, building: Building, style: Style) -> None:
     for opening in building.openings:
         (_draw_door if opening.kind == "door" else _draw_window)(canvas, opening, style)
 
@@ -133,15 +156,21 @@ def _draw_door(canvas: Canvas, door: Opening, style: Style) -> None:
             sideways = (arc[-2] - arc[-1]) / np.hypot(*(arc[-2] - arc[-1])) * 0.04
             leaf = np.array([hinge, arc[-1], arc[-1] + sideways, hinge + sideways, hinge])
         canvas.stroke([leaf], ink, pen * 1.2)
+    arrow = line((0.75 * width, face + 0.2), (0.3 * width, face + 0.2), (0.45 * width, face + 0.25))
+    sliders = {
+        "two leaves": [box(0, 0, 0.55 * width, 0.035), box(0.45 * width, -0.035, width, 0)],
+        "one line": [box(0, -0.01, width, 0.01), arrow],
+        "surface": [box(-0.3 * width, face + 0.02, 0.8 * width, face + 0.05), arrow],
+    }
     leaves = {
-        "sliding": [box(0, 0, 0.55 * width, 0.035), box(0.45 * width, -0.035, width, 0)],
+        "sliding": sliders[style.slider],
         "folding": [np.c_[np.linspace(0, width, 5), np.resize([0, 0.22], 5)]],
         "garage": [box(0, face - 0.05, width, face)],
     }
     canvas.stroke([door.at(outline) for outline in leaves.get(door.leaf, [])], ink, pen)
     if door.leaf == "garage":
         canvas.stroke(
-            [door.at(line) for line in [box(0, face, width, 1.8), *cross(0, face, width, 1.8)]], ink, pen * 0.7, 0.15
+            [door.at(path) for path in [box(0, face, width, 1.8), *cross(0, face, width, 1.8)]], ink, pen * 0.7, 0.15
         )
 
 

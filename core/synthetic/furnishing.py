@@ -27,20 +27,22 @@ class Fitting:
 
 
 def furnish(chance: Chance, building: Building, amount: str) -> list[Fitting]:
-    """`amount` is "bare" (only stairs), "fitted" (kitchens, bathrooms, cupboards) or "full"."""
+    """`amount` is "bare" (only stairs), "fitted" (kitchens, bathrooms, cupboards), "full" or "crowded"."""
     doors = [opening for opening in building.openings if opening.kind == "door"]
     clear = shapely.STRtree([door.centre_line.buffer(0.85, cap_style="flat") for door in doors])
-    fittings = []
+    fittings, furnished = [], amount in ("full", "crowded")
     for room in building.rooms:
         floor = _Floor(room, list(clear.geometries[clear.query(room.shape)]))
         makers = symbols.AGAINST_WALLS.get(room.use, []) + [symbols.stairs] * (
             room.use == "living" and chance.happens(0.25)
         )
+        if amount == "crowded" and room.use not in ("stairs", "lift", "shaft"):
+            makers += chance.choices(symbols.LOOSE, k=min(round(room.shape.area / 2), 8))
         for make in makers:
-            allowed = make is symbols.stairs or amount == "full" or (amount == "fitted" and make in BUILT_IN_FITTINGS)
+            allowed = make is symbols.stairs or furnished or (amount == "fitted" and make in BUILT_IN_FITTINGS)
             if allowed and not any(fitting.label == "stair" and make is symbols.stairs for fitting in floor.fittings):
                 floor.against_a_wall(chance, make(chance), "stair" if make is symbols.stairs else "object")
-        if amount == "full" and room.use in symbols.FREE_STANDING:
+        if furnished and room.use in symbols.FREE_STANDING:
             floor.in_the_open(chance, symbols.FREE_STANDING[room.use](chance), room.use in ("open plan", "classroom"))
         fittings += floor.fittings
     return fittings

@@ -12,7 +12,9 @@ from .building import build
 from .canvas import Canvas
 from .chance import Chance
 from .furnishing import furnish
+from .overlays import draw_overlays
 from .style import WHITE, Style, random_style
+from .surroundings import draw_surroundings
 from .wear import worn
 
 TRADES = ("office", "school", "hospital")
@@ -83,19 +85,21 @@ def generate(
     margin += chance.uniform(1, 5) * chance.happens(0.15 * wear)
     sheet = shapely.box(left - margin, bottom - margin - 1.4 * style.title_block, right + margin, top + margin)
     canvas = Canvas(sheet, scale, degrees, style.paper)
-    annotation.draw_surroundings(canvas, chance, building, sheet, style)
+    draw_surroundings(canvas, chance, building, sheet, style)
     if style.floors_on_top:
         drawing.draw_structure(canvas, chance, building, style)
     drawing.draw_floors(canvas, chance, building, style)
     drawing.draw_fittings(canvas, fittings, style)
     if not style.floors_on_top:
         drawing.draw_structure(canvas, chance, building, style)
+    elif style.swings_on_top:
+        drawing.draw_openings(canvas, building, style)
     captions = annotation.letter_rooms(canvas, chance, building.rooms, style)
     if style.dimensions:
         annotation.draw_dimensions(canvas, chance, building, style)
     if style.title_block:
         annotation.draw_title_block(canvas, chance, sheet, style)
-    annotation.draw_overlays(canvas, chance, building, style)
+    draw_overlays(canvas, chance, building, style)
 
     def in_pixels(shape: Geometry) -> Geometry:
         return shapely.make_valid(
@@ -103,7 +107,7 @@ def generate(
         )
 
     swings = [Polygon(arc) for door in building.openings for arc in door.arcs(style.door_degrees)]
-    swings *= not style.floors_on_top
+    swings *= style.swings_on_top or not style.floors_on_top
     painted = [(room.shape, ROOM_CLASSES.get(room.use, "room")) for room in building.rooms]
     painted += [(fitting.shape, fitting.label) for fitting in fittings] + [(swing, "swing") for swing in swings]
     painted += [(building.railings, "railing"), (building.walls, "wall")]

@@ -32,6 +32,7 @@ class Style:
     door_degrees: float = 90
     door_arc: str = "solid"  # solid, dashed, chord, filled or none
     thick_leaves: bool = False
+    slider: str = "two leaves"  # two leaves, one line or surface
     thresholds: int = 0  # lines across a doorway
     frames: bool = False
     window: str = "three lines"
@@ -39,13 +40,16 @@ class Style:
     sills: bool = False
     mullions: bool = False
     radiators: bool = False
-    furniture: str = "full"  # bare, fitted or full
+    furniture: str = "full"  # bare, fitted, full or crowded
     furniture_fill: Colour | None = None
-    floors: str = "plain"  # plain, tinted, pastel, vivid, dark or ruled
+    floors: str = "plain"  # plain, tinted, pastel, vivid, dark, ruled or boarded
     floors_on_top: bool = False  # as on a space-allocation map, whose colours hide the swings
+    swings_on_top: bool = False
+    shadow: float = 0.0  # how far walls cast one
     tiles: bool = False
     lettering: str = "names and areas"  # none, names, names and areas, numbers or all
     language: str = "en"
+    overflowing: bool = False  # names keep their size in small rooms, and run over the walls
     font: int = 0  # 0 is an outline font, the others are plotter fonts
     text_height: float = 0.22
     dimensions: bool = True
@@ -68,7 +72,7 @@ def random_style(chance: Chance) -> Style:
     outer = _wall_style(chance, ink)
     plainer = chance.choice([WallStyle("hollow", ink), WallStyle("solid", ink), _wall_style(chance, ink)])
     pen = chance.uniform(0.008, 0.028) if chance.happens(0.85) else chance.uniform(0.028, 0.05)
-    floors = chance.weighted({"plain": 22, "tinted": 3, "pastel": 3, "vivid": 3, "ruled": 2.5, "dark": 1})
+    floors = chance.weighted({"plain": 22, "tinted": 3, "pastel": 3, "vivid": 3, "ruled": 2.5, "boarded": 2, "dark": 1})
     style = Style(
         outer_walls=outer,
         inner_walls=outer if chance.happens(0.72) else plainer,
@@ -82,6 +86,7 @@ def random_style(chance: Chance) -> Style:
         door_degrees=chance.weighted({90: 8, chance.uniform(25, 70): 2}),
         door_arc=chance.weighted({"solid": 12, "dashed": 2, "chord": 1.5, "filled": 1, "none": 2}),
         thick_leaves=chance.happens(0.4),
+        slider=chance.choice(["two leaves", "one line", "surface"]),
         thresholds=chance.weighted({0: 6, 1: 1.5, 2: 2.5}),
         frames=chance.happens(0.3),
         window=chance.weighted(
@@ -100,10 +105,12 @@ def random_style(chance: Chance) -> Style:
         sills=chance.happens(0.3),
         radiators=chance.happens(0.12),
         mullions=chance.happens(0.4),
-        furniture=chance.weighted({"bare": 2, "fitted": 3, "full": 5}),
+        furniture=chance.weighted({"bare": 2, "fitted": 3, "full": 3.5, "crowded": 2.5}),
         furniture_fill=chance.weighted({None: 6, WHITE: 2, hue(chance, (0.45, 0.9), (0, 0.5)): 2, shade(70): 0.4}),
         floors=floors,
+        shadow=chance.uniform(0.05, 0.25) * chance.happens(0.4 if floors == "boarded" else 0.03),
         tiles=chance.happens(0.35),
+        overflowing=chance.happens(0.25),
         lettering=chance.weighted({"none": 1.5, "names": 3, "names and areas": 4, "numbers": 1, "all": 2}),
         language=chance.choice(["en", "fr", "de", "es", "fi"]),
         font=chance.weighted({0: 5, 1: 2, 2: 1, 3: 1, 4: 0.5}),
@@ -120,7 +127,12 @@ def random_style(chance: Chance) -> Style:
         walls, height = WallStyle("hollow", ink), chance.uniform(0.3, 0.8)
         allocation = replace(style, outer_walls=walls, inner_walls=walls, floors_on_top=True, thresholds=2, tiles=False)
         return replace(
-            allocation, wall_ink=hue(chance, (0.1, 0.6)), furniture="bare", lettering="numbers", text_height=height
+            allocation,
+            wall_ink=hue(chance, (0.1, 0.6)),
+            furniture="bare",
+            lettering="numbers",
+            text_height=height,
+            swings_on_top=chance.happens(0.5),
         )
     return style
 

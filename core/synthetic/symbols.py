@@ -116,6 +116,31 @@ def table(chance: Chance) -> Symbol:
     return Symbol(0.1 + 0.6 * seats, 1.7, [*chairs, box(0, 0.4, 0.1 + 0.6 * seats, 1.3)], [])
 
 
+def seats(chance: Chance) -> Symbol:
+    count = chance.randint(1, 5)
+    backs = [box(0.55 * seat + 0.03, 0.02, 0.55 * seat + 0.52, 0.12) for seat in range(count)]
+    return Symbol(0.55 * count, 0.55, [oval(0.55 * seat + 0.275, 0.28, 0.25, 0.25, 4) for seat in range(count)], backs)
+
+
+def couch(chance: Chance) -> Symbol:
+    """For examining patients, within its curtain."""
+    curtain = line((0, 1.0), (1.95, 1.0), (2.12, 0.93), (2.2, 0.75), (2.2, 0))
+    return Symbol(
+        2.2, 1.0, [box(0.1, 0.1, 2.0, 0.8)], [box(0.16, 0.16, 1.94, 0.74), box(0.2, 0.25, 0.5, 0.65), curtain]
+    )
+
+
+def equipment(chance: Chance) -> Symbol:
+    """Nothing in particular, since no list of symbols is complete."""
+    width, depth = chance.uniform(0.4, 2), chance.uniform(0.3, 0.9)
+    details = []
+    for _ in range(chance.randint(2, 9)):
+        across, along = chance.uniform(0.03, min(width, 0.6) / 2), chance.uniform(0.03, depth / 2)
+        x, y = chance.uniform(across, width - across), chance.uniform(along, depth - along)
+        details.append(oval(x, y, across, along, chance.choice([1, 4, 12])))
+    return Symbol(width, depth, [box(0, 0, width, depth)], details)
+
+
 def plant(chance: Chance) -> Symbol:
     turns = np.linspace(0, 2 * np.pi, 19)
     leaves = np.c_[np.cos(turns), np.sin(turns)] * np.resize([0.3, 0.14], 19)[:, None] + 0.3
@@ -163,6 +188,7 @@ AGAINST_WALLS: dict[str, list[Callable[[Chance], Symbol]]] = {
     "stairs": [stairs, stairs, stairs],
     "porch": [plant, sofa],
 }
+LOOSE = (seats, couch, equipment, equipment, desk, basin, cupboard)
 FREE_STANDING: dict[str, Callable[[Chance], Symbol]] = {
     "living": table,
     "kitchen": table,
