@@ -27,14 +27,14 @@ from floorgraph.core.raster.tone import dark_on_light
 from floorgraph.core.regions.vectorize import Settings, vectorize
 from floorgraph.core.synthetic.plans import generate
 
-from .regions import allowed_shares, best_classes
+from .regions import allowed_shares, best_classes, nearly_as_hinted
 from .sets import GENERATED, RECIPE, LabelledPlan, labelled_plans
 from .warping import warped
 
 MOST_REGIONS = 1500  # a plan that noise has shattered would outweigh a dozen others
 FIRST_SEED = 50_000_000  # far from the seeds that the hint network has seen
 LARGEST_SCALE = 110.0  # px/m; more only costs time here
-BATCH, RATE, BLINDNESS = 10, 4e-3, 0.04
+BATCH, RATE, BLINDNESS, DEFERENCE = 10, 4e-3, 0.04, 0.12
 EMPHASIS = np.array([{"wall": 1.5, "door": 2.5, "window": 2.5}.get(name, 1.0) for name in CLASSES])
 
 
@@ -78,6 +78,8 @@ def lesson_from(plan: Plan, labels: LabelledPlan, reader: Reader | None, buffere
         return None
     shares = allowed_shares(regions.geometry, labels)
     allowed = best_classes(shares)
+    if reader and labels.path.name:  # drawn by hand, unlike a generated plan's
+        allowed |= nearly_as_hinted(regions, labels)
     known = allowed @ (1 << np.arange(len(CLASSES))) != ANYTHING
     # Mistakes cost by area, and more where they open or close a room. A mixed region teaches little.
     weights = np.clip(shapely.area(regions.geometry) ** 0.5 / labels.pixels_per_metre, 0.25, 2.5)
@@ -111,7 +113,7 @@ def train_graph(edition: str, plans: Path, work: Path, seed: int, log: Callable[
     names = [[*part] for part in features(sample, RICH)]
     classifier = Classifier("default", RICH, CLASSES, names)
     classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
-    schedule = Schedule(recipe["graph_epochs"], RATE, BATCH, patience=0, blindness=BLINDNESS)
+    schedule = Schedule(recipe["graph_epochs"], RATE, BATCH, patience=0, blindness=BLINDNESS, deference=DEFERENCE)
     curve = fit(classifier, lessons, [], schedule, np.random.default_rng(seed))
     log(f"{edition} graphs: loss {curve.training_loss[-1]:.3f}")
     # Only generated plans are remembered, so that the file holds nothing of anyone's drawings.

@@ -7,12 +7,14 @@ from floorgraph.core.arrays import Floats, Geometries, Mask, Names
 from floorgraph.core.classes import CLASSES
 from floorgraph.core.fields import HINTS
 from floorgraph.core.hints.examples import bits
+from floorgraph.core.hints.hints import STRUCTURE
 from floorgraph.core.layers import Layer
 from floorgraph.core.regions.overlap import overlaps
 
 from .sets import LabelledPlan
 
 TIE = 0.2
+LABEL_SLACK_M = 0.06
 
 
 def allowed_shares(polygons: Geometries, plan: LabelledPlan) -> Floats:
@@ -33,6 +35,18 @@ def allowed_shares(polygons: Geometries, plan: LabelledPlan) -> Floats:
 def best_classes(shares: Floats) -> Mask:
     """The majority class, with any that the labels cannot tell from it."""
     return shares >= shares.max(1, keepdims=True) - TIE
+
+
+def nearly_as_hinted(regions: Layer, plan: LabelledPlan) -> Mask:
+    """(region, class): hinted structure that its label misses only narrowly. Taught as floor, it would open rooms."""
+    hinted = np.column_stack([regions[name] for name in HINTS]).argmax(1)
+    nearly = np.zeros((len(regions), len(CLASSES)), bool)
+    for name in STRUCTURE:
+        labels = shapely.buffer(plan.shapes[plan.allowed == bits([name])], LABEL_SLACK_M * plan.pixels_per_metre, 1)
+        rows = np.flatnonzero(hinted == CLASSES.index(name))
+        covered = shapely.area(shapely.intersection(regions.geometry[rows], shapely.union_all(labels)))
+        nearly[rows, CLASSES.index(name)] = covered > 0.75 * shapely.area(regions.geometry[rows])
+    return nearly
 
 
 def true_classes(regions: Layer, plan: LabelledPlan) -> Names:

@@ -35,6 +35,7 @@ class Schedule:
     patience: int  # epochs without a better validation score, after which training stops
     annealed: bool = True  # else Adam at a constant rate, as in the paper
     blindness: float = 0.0  # how often a region's hints are hidden, so that the network does not just copy them
+    deference: float = 0.0  # how much the hints count as a second label, so that careless labels do not overrule them
 
 
 @dataclass
@@ -92,8 +93,11 @@ def fit(
             if schedule.annealed:
                 optimizer.param_groups[0]["lr"] = schedule.rate * min(done / 0.05, 1.02 - done)
             batch = batched([lessons[index] for index in chosen])
-            loss = loss_of(classifier(_blinded(batch.graph, classifier, schedule.blindness)), batch)
+            logits = classifier(_blinded(batch.graph, classifier, schedule.blindness))
+            loss = loss_of(logits, batch)
             losses.append(loss.item())
+            if schedule.deference:
+                loss = loss + schedule.deference * _dissent(logits, batch)
             if rehearsal:
                 loss = loss + REHEARSAL_WEIGHT * _forgetting(classifier, rehearsal, rng)
             optimizer.zero_grad()
@@ -129,6 +133,13 @@ def _blinded(graph: Encoded, classifier: Classifier, blindness: float) -> Encode
     nodes = graph.nodes.clone()
     nodes[torch.rand(len(nodes)) < blindness, -HINT_NODE_FEATURES:] = 0
     return replace(graph, nodes=nodes)
+
+
+def _dissent(logits: Tensor, lesson: Lesson) -> Tensor:
+    """Cross-entropy against the hints, of a network whose classes are theirs."""
+    hints = lesson.graph.nodes[:, -HINT_NODE_FEATURES:][:, : logits.shape[1]]
+    weights = lesson.weights.clamp(min=0.1)
+    return -(hints * logits.log_softmax(1)).sum(1) @ weights / weights.sum()
 
 
 def _forgetting(

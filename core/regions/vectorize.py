@@ -110,7 +110,7 @@ def mean_hints(polygons: Geometries, plan: Plan, hints: Hints) -> dict[str, Floa
     columns, rows = np.clip(inside, 0, np.array(shape[::-1]) - 1).T
     owners = owners.ravel().astype(np.intp)
     counts = np.bincount(owners, minlength=len(polygons) + 1)[1:] + 1
-    darkness = 255 - cv2.resize(grey(plan.picture), shape[::-1], interpolation=cv2.INTER_LINEAR)
+    darkness = 255 - cv2.resize(grey(plan.picture), shape[::-1], interpolation=cv2.INTER_AREA)
     means = [
         (np.bincount(owners, layer.ravel(), len(polygons) + 1)[1:] + layer[rows, columns]) / counts / 255
         for layer in (*hints.probabilities, darkness)
