@@ -6,7 +6,8 @@ from torch.nn import functional
 
 from .encoding import Encoded
 
-WIDTH, LAYERS, DROPOUT = 64, 5, 0.05
+WIDTH, LAYERS, DROPOUT = 64, 5, 0.1
+NOISE, LOST_EDGES, BLANK_NODES = 0.15, 0.1, 0.05  # standard deviations, and two shares
 
 
 class GatedLayer(nn.Module):
@@ -40,8 +41,21 @@ class GatedNetwork(nn.Module):
         self.head = nn.Linear(WIDTH + node_features, classes)
 
     def forward(self, graph: Encoded, raw_edges: Tensor) -> Tensor:
-        state, edges = self.nodes(graph.nodes), self.edges(graph.edges)
         shares = raw_edges[:, 1:2] if raw_edges.shape[1] > 1 else torch.full_like(raw_edges, 0.1)
+        if self.training:
+            graph, shares = _disturbed(graph, shares)
+        state, edges = self.nodes(graph.nodes), self.edges(graph.edges)
         for layer in self.layers:
             state = layer(state, edges, graph, shares)
         return self.head(torch.cat([self.norm(state), graph.nodes], 1))
+
+
+def _disturbed(graph: Encoded, shares: Tensor) -> tuple[Encoded, Tensor]:
+    """Without this it learns a few hundred plans by heart. Features that are absent stay zero."""
+    nodes = graph.nodes + NOISE * torch.randn_like(graph.nodes) * (graph.nodes != 0)
+    nodes *= torch.rand(len(nodes), 1) >= BLANK_NODES
+    kept = torch.rand(len(graph.edges)) >= LOST_EDGES
+    edges = graph.edges[kept]
+    return Encoded(nodes, edges + NOISE * torch.randn_like(edges), graph.sources[kept], graph.targets[kept]), shares[
+        kept
+    ]
