@@ -57,7 +57,7 @@ def trained(folder: Path, network: str) -> dict[str, object]:
         labelled_graphs([read_layer(folder / "truth.gpkg", "regions")]),
         [found["class"][rows] for rows in found.plans()],
     )
-    overall = {"micro F1": scores.by_count.micro_f1, "macro F1": scores.by_count.macro_f1, "seconds": round(cost.wall)}
+    overall = {"micro F1": scores.by_count.micro_f1, "macro F1": scores.by_count.macro_f1, "seconds": round(cost.cpu)}
     return dict(zip(scores.classes, scores.by_count.f1.tolist(), strict=True)) | overall
 
 

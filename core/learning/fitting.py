@@ -113,7 +113,7 @@ def fit(
         curve.validation_accuracy.append(accuracy)
         curve.validation_loss.append(missed)
         # A later epoch wins a near tie: it has had the lower rate, and a few plans cannot tell them apart.
-        if accuracy > best[0] - 0.002 * schedule.annealed:
+        if accuracy > best[0] - 0.006 * schedule.annealed:
             best, best_state, curve.kept_epoch = (
                 max(best, (accuracy, missed)),
                 copy.deepcopy(classifier.state_dict()),
