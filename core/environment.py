@@ -10,6 +10,7 @@ import threading
 from collections.abc import Mapping
 from enum import Enum, auto
 from pathlib import Path
+from typing import IO
 
 from .errors import FloorgraphError
 from .files import RESOURCES
@@ -150,7 +151,14 @@ def _call(command: list[str], variables: dict[str, str], progress: Progress, fai
     except OSError as error:
         raise Failure(f"{failure} {error.strerror}.") from error
     lines: queue.Queue[str | None] = queue.Queue()
-    threading.Thread(target=lambda: [*map(lines.put, process.stdout or ()), lines.put(None)], daemon=True).start()  # type: ignore[func-returns-value]
+
+    def relay(pipe: IO[str]) -> None:
+        with pipe:
+            for line in pipe:
+                lines.put(line)
+        lines.put(None)
+
+    threading.Thread(target=relay, args=(process.stdout,), daemon=True).start()
     collected, last = 0, ""
     try:
         while True:

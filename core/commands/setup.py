@@ -18,7 +18,7 @@ COMMAND = Command(
     "Set up the engine",
     "Set up",
     "Installs the packages that Floorgraph computes with into a Python environment of their own, and leaves QGIS's "
-    "Python as it is. It downloads about 450 MB and takes a few minutes, once. If it is interrupted, run it again.",
+    "Python as it is. It downloads about 500 MB and takes a few minutes, once. If it is interrupted, run it again.",
     (
         Parameter("GPU", Kind.SWITCH, "Use an NVIDIA GPU", "Downloads about 3 GB more.", default=False),
         Parameter(

@@ -10,6 +10,7 @@ from ..files import require_file
 
 COLUMNS = ("mapx", "mapy", "sourcex", "sourcey")
 OLDER_NAMES = {"pixelx": "sourcex", "pixely": "sourcey"}
+SWITCHES = {"": "1", "true": "1", "false": "0"}
 
 
 def read_control_points(path: Path) -> tuple[np.ndarray, np.ndarray, str | None]:
@@ -33,13 +34,11 @@ def read_control_points(path: Path) -> tuple[np.ndarray, np.ndarray, str | None]
     points = []
     for number, row in enumerate(rows, header + 2):
         cells = dict(zip(names, row, strict=False))
-        if any(row) and not row[0].startswith("#") and cells.get("enable", "1").lower() not in ("0", "false"):
-            points.append(
-                [
-                    _number(cells.get(name, ""), len(row) > len(names) and any(row[len(names) :]), path, number)
-                    for name in COLUMNS
-                ]
-            )
+        if not any(row) or (len(row) == 1 and row[0].startswith("#")):
+            continue
+        overlong, enable = any(row[len(names) :]), cells.get("enable", "").lower()
+        if _number(SWITCHES.get(enable, enable), overlong, path, number):
+            points.append([_number(cells.get(name, ""), overlong, path, number) for name in COLUMNS])
     table = np.reshape(points, (-1, 4))
     if min(len(np.unique(table[:, :2], axis=0)), len(np.unique(table[:, 2:], axis=0))) < 2:
         raise FloorgraphError(f"{path.name} needs at least two control points that are enabled and differ.")
@@ -52,6 +51,6 @@ def _number(text: str, overlong: bool, path: Path, line: int) -> float:
             raise ValueError(text)
     except ValueError as error:
         raise FloorgraphError(
-            f'Line {line} of {path.name} has "{text}". Write each coordinate as one number like 1234.5.'
+            f'Line {line} of {path.name} has "{text}". Write each value as one number like 1234.5.'
         ) from error
     return value

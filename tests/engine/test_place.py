@@ -120,6 +120,15 @@ def test_control_points_are_read_as_spreadsheets_save_them_but_a_decimal_comma_i
         read_control_points(tmp_path / "a.csv")
 
 
+def test_a_spreadsheet_neither_enables_a_control_point_nor_hides_one(tmp_path):
+    rows = "mapX,mapY,sourceX,sourceY,enable\n1,2,3,4,1.0\n# moved\n5,6,7,8,TRUE\n9,9,9,9,0.0\n"
+    (tmp_path / "a.csv").write_text(rows)
+    assert read_control_points(tmp_path / "a.csv")[1].tolist() == [[1, 2], [5, 6]]
+    (tmp_path / "a.csv").write_text(rows + "#VALUE!,1,1,1,1")
+    with pytest.raises(FloorgraphError, match='has "#VALUE!"'):
+        read_control_points(tmp_path / "a.csv")
+
+
 def test_one_drawing_is_taken_from_a_sheet(tmp_path):
     one = two_rooms().rows(np.arange(6))
     write_layers(
