@@ -127,9 +127,9 @@ class Inputs:
             self.partial_files.append(path)
         elif path and not limited and _is_as_saved(layer) and path.suffix.lower() == ".gpkg":
             return f"{path}{LAYER_SEPARATOR}{name}" if name else str(path)
-        return str(self._copy(source, parameter.layer or "layer"))
+        return str(self._copy(source, parameter.layer or "layer", _placeholders(layer) if layer else {}))
 
-    def _copy(self, source: QgsFeatureSource, name: str) -> Path:
+    def _copy(self, source: QgsFeatureSource, name: str, placeholders: dict[int, str]) -> Path:
         path, options = temporary(f"{name}.gpkg", self.context), QgsVectorFileWriter.SaveVectorOptions()
         # The layer's own `fid` is then an ordinary field, which split features may share.
         options.layerOptions = ["FID=row_in_copy", "SPATIAL_INDEX=NO"]
@@ -142,10 +142,19 @@ class Inputs:
             options,
         )
         features = source.getFeatures(QgsFeatureRequest(), Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks)
-        if not writer.addFeatures(features):
-            raise QgsProcessingException(writer.lastError())
+        for feature in features:
+            for column, placeholder in placeholders.items():
+                if feature[column] == placeholder:
+                    feature[column] = None
+            if not writer.addFeature(feature):
+                raise QgsProcessingException(writer.lastError())
         del writer  # closes the file
         return path
+
+
+def _placeholders(layer: QgsVectorLayer) -> dict[int, str]:
+    """What an unsaved feature holds for a key that it will get on saving, such as "Autogenerate"."""
+    return {column: layer.dataProvider().defaultValueClause(column) for column in layer.primaryKeyAttributes()}
 
 
 def _is_as_saved(layer: QgsVectorLayer) -> bool:
