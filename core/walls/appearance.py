@@ -18,11 +18,11 @@ ROTATIONS = (0, 45, 90, 135)
 VOTES = np.array([[0.4, 0.6, 0.4], [0.6, 4.0, 0.6], [0.4, 0.6, 0.4]], np.float32) / 8
 
 
-def wall_probability(ink: Image, segments: Image, thickest: float) -> Image:
+def wall_probability(darkness: Image, segments: Image, thickest: float) -> Image:
     """From 0 to 255 for each pixel. `segments` is step 1's mask."""
-    cell = max(PATCH_SHARE * thickest / CELLS, 1.5, np.sqrt(ink.size) / 900)
-    size = tuple(max(round(side / cell), CELLS) for side in ink.shape[::-1])
-    density, walled = (cv2.resize(255 * image, size, interpolation=cv2.INTER_AREA) for image in (ink, segments))
+    cell = max(PATCH_SHARE * thickest / CELLS, 1.5, np.sqrt(darkness.size) / 900)
+    size = tuple(max(round(side / cell), CELLS) for side in darkness.shape[::-1])
+    density, walled = (cv2.resize(image, size, interpolation=cv2.INTER_AREA) for image in (darkness, 255 * segments))
     views = [_patches(*(_turned(image, degrees) for image in (density, walled))) for degrees in ROTATIONS]
     descriptors, is_wall = (np.concatenate([view[part] for view in views]) for part in (0, 1))
     if is_wall.all() or not is_wall.any():
@@ -40,9 +40,9 @@ def wall_probability(ink: Image, segments: Image, thickest: float) -> Image:
     grid[drawn] = chance[word[: drawn.sum()]]
     total, votes = (cv2.blur(image, (2, 2), anchor=(0, 0)) for image in (grid, drawn.astype(np.float32)))
     mean = cv2.convertScaleAbs(total / np.maximum(votes, 1e-6), alpha=255)
-    step = np.divide(ink.shape[::-1], size) * (CELLS // 3)
+    step = np.divide(darkness.shape[::-1], size) * (CELLS // 3)
     placing = np.array([[step[0], 0, step[0] / 2 - 0.5], [0, step[1], step[1] / 2 - 0.5]])
-    return cv2.warpAffine(mean, placing, ink.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(mean, placing, darkness.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def _turned(image: Image, degrees: int) -> Image:

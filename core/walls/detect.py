@@ -41,7 +41,7 @@ def detect_walls(plan: Plan, appearance: bool = True) -> Detection:
     probability = 255 * seeds
     if appearance:
         thinnest, thickest = np.quantile(segments.thickness, [0.1, 0.9], weights=segments.length, method="inverted_cdf")
-        probability = wall_probability(drawing.ink, seeds, thickest)
+        probability = wall_probability(drawing.darkness, seeds, thickest)
         mask = snapped(drawing, notation, probability, seeds, thinnest, thickest)
     transform = plan.transform @ drawing.to_plan
     return Detection(

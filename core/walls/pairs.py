@@ -12,7 +12,7 @@ from .drawing import Drawing
 
 ANGLE_STEP, SHORTEST_LINE = 15, 10  # the paper's: degrees, pixels
 THICKEST_SHARE = 0.05  # of the drawing's size
-LEAST_ASPECT = 2.5
+LEAST_ASPECT = 1.8
 NO_LINE = 10**6
 
 

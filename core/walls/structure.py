@@ -12,7 +12,7 @@ from .pairs import Segments, find_pairs, joined, skew_of
 
 DIVISIONS = 3  # each way, so the paper's nine
 BINS_PER_OCTAVE = 12
-KEPT_SHARE, SECOND_SHARE = 0.85, 0.4  # of the best candidate's score: on its own, and with other evidence
+KEPT_SHARE, SECOND_SHARE = 0.85, 0.3  # of the best candidate's score: on its own, and with other evidence
 PATTERNED_FROM, PATTERNED_SHARE = 0.08, 0.12  # the ink in a segment that is a pattern, and such segments in a plan
 SAME_PEN, LIGHT_PEN, TWIN_INK, FUSED_PENS = 0.75, 0.52, 0.3, 2.2
 SHORTEST_PARTITION, LONG_PARTITION, WIDEST_WINDOW = 0.012, 0.04, 0.12  # of the drawing's size
