@@ -36,7 +36,7 @@ def test_walls_come_out_solid_in_any_notation(notation, degrees):
 
 def test_the_second_step_finds_a_curved_wall_that_the_first_misses():
     wall = shapely.box(100, 100, 1300, 1000).boundary.buffer(15, join_style="mitre") | shapely.box(685, 100, 715, 1000)
-    curve = shapely.Point(1290, 550).buffer(110).boundary.buffer(15) & shapely.box(1315, 0, 1500, 1100)
+    curve = shapely.Point(1290, 550).buffer(85).boundary.buffer(15) & shapely.box(1315, 0, 1500, 1100)
     columns, rows = np.meshgrid(np.arange(1500), np.arange(1100))
     inside = shapely.contains_xy(wall | curve, columns, rows).view(np.uint8)
     ink = inside & (((rows + columns) % 9 < 2) | (cv2.erode(inside, np.ones((5, 5), np.uint8)) == 0))
