@@ -69,12 +69,19 @@ class HintNetwork(nn.Module):
 
     def decode(self, levels: list[Tensor]) -> Tensor:
         """Class logits for every pixel."""
+        return self.logits(self.risen(levels))
+
+    def risen(self, levels: list[Tensor]) -> Tensor:
+        """Features at stride 2, with the context of all the levels."""
         x = self.narrow(levels[-1]).relu_()
         for layer in self.context:
             x = (x + layer(x)).relu_()
         for rise, detail in zip(self.rises, levels[-2::-1], strict=True):
             x = rise(x, detail)
-        return functional.pixel_shuffle(self.classes(x).contiguous(), 2)
+        return x
+
+    def logits(self, risen: Tensor) -> Tensor:
+        return functional.pixel_shuffle(self.classes(risen).contiguous(), 2)
 
     def octaves(self, levels: list[Tensor]) -> Tensor:
         """log2 of each picture's scale over `WORKING_SCALE`, averaged over the places that tell it."""

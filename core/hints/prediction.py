@@ -18,6 +18,7 @@ from .hints import Hints
 from .network import STRIDE, WORKING_SCALE, HintNetwork, as_input, best_device, has_bfloat16
 
 TILE, TILE_MARGIN = 1280, 160  # the margin is as far as the network looks in practice
+STRIP = 8000  # features at a time in the last step, which is three times as fast within the processor's cache
 PROBE = 320
 FIRST_GUESS = 384  # pixels across the sheet, which is about right for a flat
 MOST_PROBES, PROBED_PLACES = 5, 3
@@ -91,8 +92,10 @@ class Reader:
 
     @torch.inference_mode()
     def _probabilities(self, tile: Image) -> np.ndarray:
-        logits = self.network.decode(self._encoded(tile))[0].to(torch.float32, memory_format=torch.contiguous_format)
-        return logits.softmax(0).mul_(255).round_().byte().cpu().numpy()
+        risen = self.network.risen(self._encoded(tile))
+        strips = risen.split(max(1, STRIP // risen.shape[3]), 2) if self.device.type == "cpu" else [risen]
+        found = [self.network.logits(strip)[0].float().softmax(0).mul_(255).round_().byte() for strip in strips]
+        return torch.cat(found, 1).cpu().numpy()
 
 
 def _bounded(zoom: float, picture: Image) -> float:

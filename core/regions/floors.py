@@ -7,6 +7,7 @@ from ..arrays import Integers, Mask
 from ..classes import CLASSES
 from ..hints.hints import STRUCTURE
 from ..raster.ink import binarize, square
+from ..raster.sums import sums_by_label
 from .cells import grow, ink_cells
 from .sheet import Sheet
 
@@ -32,13 +33,8 @@ def floor_labels(sheet: Sheet, structure: Mask, line_thickness: float | None) ->
     thickness = max(1, round((line_thickness or LINE_THICKNESS_M) * scale))
     cells, solid = ink_cells(binarize(shades, 5), thickness, SMALLEST_CELL_M2 * scale**2, barrier=near_wall)
 
-    coarse = cells[::2, ::2].ravel()
-    counts = np.maximum(np.bincount(coarse, minlength=len(solid)), 1)
-    means = (
-        np.array([np.bincount(coarse, sheet.hints.probabilities[kind].ravel(), len(solid)) for kind in KINDS])
-        / counts
-        / 255
-    )
+    counts, sums = sums_by_label(cells[::2, ::2], len(solid), (sheet.hints.probabilities[kind] for kind in KINDS))
+    means = sums / np.maximum(counts, 1) / 255
     kind, areas = means.argmax(0), counts * 4 / scale**2
     separate = (means.max(0) < SURE) & (areas > SMALLEST_DOUBT_M2)
     separate |= (solid | (kind == KINDS.index(CLASSES.index("object")))) & (areas > SMALLEST_PIECE_M2)

@@ -17,6 +17,7 @@ from ..hints.hints import Hints
 from ..layers import Layer, filled
 from ..raster.ink import binarize, line_thickness
 from ..raster.reading import Plan
+from ..raster.sums import sums_by_label
 from ..raster.text import without_text
 from ..raster.tone import grey
 from . import paper
@@ -108,12 +109,8 @@ def mean_hints(polygons: Geometries, plan: Plan, hints: Hints) -> dict[str, Floa
     # One sample more, from inside each region, gives a value to those that hold no pixel's centre.
     inside = shapely.get_coordinates(moved(shapely.point_on_surface(polygons), ~to_plan)).astype(int)
     columns, rows = np.clip(inside, 0, np.array(shape[::-1]) - 1).T
-    owners = owners.ravel().astype(np.intp)
-    counts = np.bincount(owners, minlength=len(polygons) + 1)[1:] + 1
-    darkness = 255 - cv2.resize(grey(plan.picture), shape[::-1], interpolation=cv2.INTER_AREA)
-    means = [
-        (np.bincount(owners, layer.ravel(), len(polygons) + 1)[1:] + layer[rows, columns]) / counts / 255
-        for layer in (*hints.probabilities, darkness)
-    ]
+    layers = [*hints.probabilities, 255 - cv2.resize(grey(plan.picture), shape[::-1], interpolation=cv2.INTER_AREA)]
+    counts, sums = sums_by_label(owners, len(polygons) + 1, layers)
+    means = (sums[:, 1:] + [layer[rows, columns] for layer in layers]) / (counts[1:] + 1) / 255
     values = [*np.round(means, 4), shapely.area(polygons) / hints.pixels_per_metre**2]
     return dict(zip(fields.HINT_FIELDS, values, strict=True))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from floorgraph.core.raster.components import components
+from floorgraph.core.raster.sums import sums_by_label
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 12)), fill=st.nothing()), st.booleans())
@@ -15,3 +16,11 @@ def test_components_are_those_that_opencv_finds(mask, diagonal):
     assert found.count == count - 1 == len(set(zip(painted[mask], labels[mask], strict=True)))
     assert np.array_equal(painted > 0, mask)
     assert sorted(np.column_stack([*found.boxes, found.areas]).tolist()) == sorted(stats[1:].tolist())
+
+
+@given(arrays(np.uint8, st.tuples(st.just(3), st.integers(1, 12), st.integers(1, 12))))
+def test_sums_by_label_are_those_that_bincount_gives(images):
+    labels = images[0] % 4
+    counts, sums = sums_by_label(labels, 5, images[1:])
+    assert counts.tolist() == np.bincount(labels.ravel(), minlength=5).tolist()
+    assert sums.tolist() == [np.bincount(labels.ravel(), layer.ravel(), 5).tolist() for layer in images[1:]]
