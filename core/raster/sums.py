@@ -15,5 +15,5 @@ def sums_by_label(labels: Integers, count: int, layers: Iterable[Image]) -> tupl
     starts = np.flatnonzero(changes)
     runs = [np.diff(starts, append=flat.size)]
     runs += [np.add.reduceat(layer.ravel(), starts, dtype=np.uint32) for layer in layers]
-    totals = np.array([np.bincount(flat[starts], run, count) for run in runs])
+    totals = np.array([np.bincount(flat[starts], run, count) for run in runs], float)
     return totals[0], totals[1:]
