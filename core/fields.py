@@ -8,6 +8,7 @@ HINT_AREA = "h_area_m2"  # its area at the hints' scale, which also shows whethe
 HINT_FIELDS = (*HINTS, HINT_INK, HINT_AREA)
 FEATURE_PREFIX = "f_"
 AS_MADE = "as_made"  # what a feature was like before the user saw it
+DOUBTFUL_BELOW = 0.9  # of `confidence`
 
 PUBLIC = (
     "plan",

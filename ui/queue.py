@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsGeometry, QgsVectorLayer
 
 from ..core.classes import BUILT_IN, Role, class_name
+from ..core.fields import DOUBTFUL_BELOW
 
-DOUBTFUL_BELOW = 0.9
 STRUCTURE_WEIGHT = 3.0  # a wrong wall or door joins or splits rooms; a wrong chair changes nothing
 
 

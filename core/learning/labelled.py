@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from rasterio.transform import Affine
 
-from ..arrays import Floats, Names
+from ..arrays import Floats, Mask, Names
 from ..corrections import is_checked
 from ..errors import FloorgraphError
+from ..fields import DOUBTFUL_BELOW
 from ..graph.graph import RegionGraph, build_graph
 from ..graph.plans import each_plan
 from ..ground import moved
@@ -24,6 +25,7 @@ class LabelledGraph:
     graph: RegionGraph
     classes: Names  # None where unlabelled
     weights: Floats
+    unreviewed: Mask  # doubtful predictions that nobody has confirmed
     copies: tuple["LabelledGraph", ...] = ()  # the same plan cut otherwise, which is learnt from whenever this is
 
     @property
@@ -49,7 +51,8 @@ def labelled_graphs(layers: Sequence[Layer]) -> list[LabelledGraph]:
                 weights = np.where(
                     is_checked(plan), np.where(guessed.any() & (classes != predicted), CORRECTED, 1), UNTOUCHED
                 )
-                found.append(LabelledGraph(build_graph(plan), classes, weights * classes.astype(bool)))
+                unreviewed = ~is_checked(plan) & (plan.numbers("confidence") < DOUBTFUL_BELOW)
+                found.append(LabelledGraph(build_graph(plan), classes, weights * classes.astype(bool), unreviewed))
     if not found:
         raise FloorgraphError("No region has a class. Fill in the `class` column, or run transferlabels first.")
     return found

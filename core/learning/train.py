@@ -101,7 +101,7 @@ def _train_once(
     else:
         kind = options.features or (RICH if options.network == "default" else PAPER)
         classifier = Classifier(options.network, kind, classes, [[*part] for part in features(plans[0].graph, kind)])
-    counts = Counter(name for plan in taught for name in plan.classes)
+    counts = Counter(name for plan in taught for name in plan.classes[~plan.unreviewed])
     copies = [copy for plan in taught for copy in (*plan.copies, *([plan.augmented()] if options.augment else []))]
     lessons = [_lesson(plan, classifier, counts) for plan in [*taught, *copies]]
     if not start:
@@ -117,7 +117,8 @@ def _train_once(
 
 
 def _lesson(plan: LabelledGraph, classifier: Classifier, counts: Counter) -> Lesson:
-    weights = plan.weights
+    # Learning its own guesses would make a model sure of them, and take them off the list for review.
+    weights = plan.weights * ~plan.unreviewed
     if classifier.network == "default":  # rare classes count for somewhat more
         weights = weights * np.array([(counts.total() / max(counts[name], 20)) ** 0.25 for name in plan.classes])
     allowed = plan.classes[:, None] == np.array(classifier.classes, object)

@@ -56,6 +56,19 @@ def test_corrections_count_for_more_and_unlabelled_regions_for_nothing(first_res
     assert labelled_graphs([regions])[0].weights[:3].tolist() == [CORRECTED, 0, UNTOUCHED]
 
 
+def test_a_doubtful_guess_that_nobody_reviewed_is_not_learnt(first_result):
+    regions, start = read_layer(first_result, "regions"), load_model("default")
+    guess = np.arange(len(regions)) == shapely.area(regions.geometry).argmax()
+
+    def trained(name, confidence):
+        classes = np.where(guess, name, regions["class"])
+        layer = regions.having({"class": classes, "predicted": classes, "confidence": np.where(guess, confidence, 1)})
+        return weights(train(labelled_graphs([layer]), Options(epochs=3), start).model)
+
+    assert torch.equal(trained("wall", 0.5), trained("room", 0.5))
+    assert not torch.equal(trained("wall", 0.99), trained("room", 0.99))
+
+
 def test_one_corrected_plan_teaches_a_new_class_and_the_old_ones_stay(first_result):
     regions, start = read_layer(first_result, "regions"), load_model("default")
     rooms = np.where(regions["class"] == "room", shapely.area(regions.geometry), 0)
