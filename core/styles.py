@@ -21,7 +21,7 @@ LINES = {
 MARKERS = {"nodes": ("circle", "#5f3dc4", "1.5"), "problems": ("triangle", "#e03131", "4")}
 # An estimated area must not pass for a measured one.
 ROOM_LABEL = (
-    """concat("number" || '\\n', "name" || '\\n', """
+    """concat("number" || '\\n', wordwrap("name", 24) || '\\n', """
     """if("scale_source" = 'estimate', '≈ ' || round("area_m2"), format_number("area_m2", 1)) || ' m²')"""
 )
 

@@ -58,3 +58,11 @@ def _arrange(project: QgsProject, layer_id: str, shown: bool, expanded: bool) ->
     if (node := project.layerTreeRoot().findLayer(layer_id)) is not None:
         node.setItemVisibilityChecked(shown)
         node.setExpanded(expanded)
+        _adopt_crs(project, node.layer())
+
+
+def _adopt_crs(project: QgsProject, layer: QgsMapLayer) -> None:
+    """QGIS takes the first layer's CRS. An unplaced plan has none, and would leave a placed one skewed in degrees."""
+    systems = [one.crs() for one in project.mapLayers().values() if one.crs().isValid()]
+    if systems and project.crs().isGeographic() and all(crs == layer.crs() for crs in systems):
+        project.setCrs(layer.crs())

@@ -199,9 +199,7 @@ class ReviewPanel(QgsDockWidget):
             feature = layer.getFeature(item.region)
             sure = feature["confidence"] if isinstance(feature["confidence"], float) else 0
             self.about.setText(
-                tr("Is this {}? The model is {:.0%} sure.").format(
-                    text_of(feature, "class") or tr("unclassified"), sure
-                )
+                tr("Class: {}. The model is {:.0%} sure.").format(text_of(feature, "class") or tr("unclassified"), sure)
             )
             outline = item.geometry
         self.highlight.setToGeometry(outline, layer)

@@ -180,6 +180,16 @@ def test_a_result_is_placed_and_exported(load, tmp_path):
     assert "-1,,,Net total" in (tmp_path / "rooms.csv").read_text("utf-8-sig")
 
 
+def test_a_project_in_degrees_with_nothing_on_the_map_takes_the_placed_results_crs(load, project, tmp_path):
+    project.setCrs(qgs.QgsCoordinateReferenceSystem("EPSG:4326"))
+    points = tmp_path / "flat.points"
+    points.write_text("#CRS: EPSG:3067\nmapX,mapY,sourceX,sourceY\n385000,6672000,0,0\n385010,6672000,800,0\n")
+    values = {"INPUT": load("rooms"), "POINTS": str(points), "OUTPUT": str(tmp_path / "placed.gpkg")}
+    processing.runAndLoadResults("floorgraph:place", values)
+    qgs.QgsApplication.processEvents()
+    assert project.crs().authid() == "EPSG:3067"
+
+
 def test_train_takes_layers_and_evaluate_reports(load, tmp_path):
     values = {"INPUT": [load("regions")], "EDITION": "open", "EPOCHS": 2, "OUTPUT": str(tmp_path / "m.safetensors")}
     model = processing.run("floorgraph:train", values)["OUTPUT"]
