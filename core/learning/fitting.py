@@ -25,6 +25,11 @@ class Lesson:
     graph: Encoded
     allowed: Tensor  # (regions, classes): the classes that each region could be
     weights: Tensor  # 0 where nothing is known
+    lookalikes: tuple[Encoded, ...] = ()  # the same regions in other proportions
+
+    def varied(self, rng: np.random.Generator) -> "Lesson":
+        graphs = (self.graph, *self.lookalikes)
+        return replace(self, graph=graphs[rng.integers(len(graphs))]) if self.lookalikes else self
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,7 @@ def fit(
             done = (epoch * steps + step + 1) / (schedule.epochs * steps)
             if schedule.annealed:
                 optimizer.param_groups[0]["lr"] = schedule.rate * min(done / 0.05, 1.02 - done)
-            batch = batched([lessons[index] for index in chosen])
+            batch = batched([lessons[index].varied(rng) for index in chosen])
             logits = classifier(_blinded(batch.graph, classifier, schedule.blindness))
             loss = loss_of(logits, batch)
             losses.append(loss.item())

@@ -11,6 +11,7 @@ from ..arrays import Floats, Mask, Names
 from ..corrections import is_checked
 from ..errors import FloorgraphError
 from ..fields import DOUBTFUL_BELOW
+from ..graph.adjacency import find_borders
 from ..graph.graph import RegionGraph, build_graph
 from ..graph.plans import each_plan
 from ..ground import moved
@@ -39,6 +40,12 @@ class LabelledGraph:
         return replace(
             self, graph=RegionGraph(moved(self.graph.polygons, PAPER_AUGMENTATION), borders, self.graph.hints)
         )
+
+    def stretched(self, factor: float) -> RegionGraph:
+        """Wider and shallower, with the same areas."""
+        graph = self.graph
+        polygons = moved(graph.polygons, Affine.scale(factor, 1 / factor))
+        return RegionGraph(polygons, find_borders(polygons), graph.hints)
 
 
 def labelled_graphs(layers: Sequence[Layer]) -> list[LabelledGraph]:

@@ -20,8 +20,10 @@ from .scores import Scores, evaluate, scores_of
 
 FEWEST_PLANS_TO_VALIDATE = 5  # with fewer, every plan is needed for learning
 VALIDATION_SHARE = 0.1
-FRESH_REGIONS, FURTHER_STEPS = 2_600_000, 300  # how long the default network trains: regions seen, or steps
+FRESH_REGIONS, FURTHER_STEPS = 1_900_000, 300  # how long the default network trains: regions seen, or steps
 REGIONS_PER_BATCH = 600
+STRETCHES = (0.87, 0.94, 1.06, 1.15)  # without these a fresh network learns a few hundred plans by heart
+PLENTY_OF_REGIONS = 100_000  # from here on, stretching costs more than it gives
 MEMORY_REGIONS = 5000
 
 
@@ -106,6 +108,10 @@ def _train_once(
     lessons = [_lesson(plan, classifier, counts) for plan in [*taught, *copies]]
     if not start:
         classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
+    if not start and classifier.network == "default" and counts.total() < PLENTY_OF_REGIONS:
+        for index, plan in enumerate(taught):
+            lookalikes = tuple(classifier.encode(plan.stretched(factor)) for factor in STRETCHES)
+            lessons[index] = replace(lessons[index], lookalikes=lookalikes)
     rehearsal = [(graph, start.classifier.probabilities(graph)) for graph in start.memory] if start else []
     schedule = _schedule(classifier.network, lessons, options.epochs, fresh=start is None)
     validation = [_lesson(plan, classifier, counts) for plan in held_out]
