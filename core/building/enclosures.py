@@ -12,6 +12,7 @@ from ..graph.shape import rectangularity
 from ..regions.coverage import Borders, groups_of, longest_border, members_of, summed
 
 STRAIGHT, SCRAP_SHARE = 0.5, 0.3
+AFLOAT_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,12 @@ def role_of(name: str | None, own_roles: Mapping[str, Role]) -> Role:
     return own_roles.get(name or "") or (BUILT_IN[name].role if name in BUILT_IN else Role.FLOOR)
 
 
-def find_parts(polygons: Geometries, classes: Names, borders: Borders, own_roles: Mapping[str, Role]) -> Parts:
-    roles = np.array([role_of(name, own_roles) for name in classes])
-    classes = _with_floors_absorbed(classes, roles, borders.both_ways())
+def find_parts(
+    polygons: Geometries, classes: Names, checked: Mask, borders: Borders, own_roles: Mapping[str, Role]
+) -> Parts:
+    roles, links = np.array([role_of(name, own_roles) for name in classes]), borders.both_ways()
+    roles[_afloat(_with_floors_absorbed(classes, roles, links), roles, checked, links)] = Role.FLOOR
+    classes = _with_floors_absorbed(classes, roles, links)
     alike = classes[borders.first] == classes[borders.second]
     openings = np.flatnonzero(alike & (roles == Role.OPENING)[borders.first])
     alike[openings] = _one_opening(polygons, borders.rows(openings))
@@ -51,6 +55,18 @@ def find_parts(polygons: Geometries, classes: Names, borders: Borders, own_roles
         summed(groups[borders.first], groups[borders.second], borders.length),
         groups,
     )
+
+
+def _afloat(classes: Names, roles: np.ndarray, checked: Mask, links: Borders) -> Mask:
+    """A guessed lift or porch in the middle of a floor, with hardly a wall to it, is a car or a carpet."""
+    alike = classes[links.first] == classes[links.second]
+    group, edge = groups_of(len(classes), links.first[alike], links.second[alike]), links.rows(~alike)
+    around, on_floor = (
+        np.bincount(group[edge.first], edge.length * counted, len(classes))
+        for counted in (1, classes[edge.second] == "room")
+    )
+    afloat = (on_floor > AFLOAT_SHARE * around)[group] & ~np.isin(group, group[checked & (roles == Role.SPACE)])
+    return afloat & ((classes == "lift") | (classes == "porch"))
 
 
 def _one_opening(polygons: Geometries, borders: Borders) -> Mask:

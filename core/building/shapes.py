@@ -21,6 +21,7 @@ from .enclosures import Parts, find_parts
 from .nibs import without_nibs
 
 SMALLEST_ROOM_M2 = 0.35
+SMALLEST_SEALED_ROOM_M2 = 1.2  # less, with no way in, is a duct or a cupboard
 NARROWEST_ROOM_M = 0.3  # as 4A/P; less is a cavity in a wall
 NARROWEST_OPENING_M = 0.25
 OPEN_SHARE = 0.3  # a porch with more of its edge open to the outside is a terrace, which encloses nothing
@@ -42,18 +43,17 @@ class Shapes:
 
 def find_shapes(regions: Layer, graph: RegionGraph, own_roles: Mapping[str, Role], dividers: Geometries) -> Shapes:
     local, in_metres = local_frame(regions.geometry, regions.crs)
-    parts = find_parts(graph.polygons, regions.classes(), graph.borders, own_roles)
+    parts = find_parts(graph.polygons, regions.classes(), is_checked(regions), graph.borders, own_roles)
     metre = graph.units_per_metre or _rough_metre(parts)
     frame = Affine.scale(1 / metre) @ local
     polygons = polygonal(moved(_tidied(parts, graph, metre), Affine.scale(1 / metre)))
     links = parts.borders._replace(length=parts.borders.length / metre).both_ways()
-    is_room = _is_room(polygons, parts, links)
+    checked = np.isin(np.arange(len(polygons)), parts.of_region[is_checked(regions)])
+    is_room = _is_room(polygons, parts, links) & (checked | ~_is_sealed_cupboard(polygons, parts, links))
     polygons = _rooms_tidied(polygons, is_room)
     widths = _widths(polygons, parts, links)
     # A sliver along a wall opens nothing. If a person called it a door, it stays one, and shows as a problem.
-    blind = _faces_one_way(polygons, parts, links, widths) & ~np.isin(
-        np.arange(len(polygons)), parts.of_region[is_checked(regions)]
-    )
+    blind = _faces_one_way(polygons, parts, links, widths) & ~checked
     parts = replace(
         parts,
         classes=np.where(blind, "wall", parts.classes),
@@ -135,6 +135,11 @@ def _is_room(polygons: Geometries, parts: Parts, links: Borders) -> Mask:
     return (
         parts.having(Role.SPACE) & (areas >= SMALLEST_ROOM_M2) & (4 * areas >= NARROWEST_ROOM_M * perimeters) & ~terrace
     )
+
+
+def _is_sealed_cupboard(polygons: Geometries, parts: Parts, links: Borders) -> Mask:
+    ways_in = np.bincount(links.first, ~parts.having(Role.BARRIER)[links.second], len(polygons))
+    return (ways_in == 0) & (shapely.area(polygons) < SMALLEST_SEALED_ROOM_M2)
 
 
 def _widths(polygons: Geometries, parts: Parts, links: Borders) -> Floats:

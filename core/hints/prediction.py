@@ -17,7 +17,7 @@ from ..raster.tone import grey, resized, rgb, stretched
 from .hints import Hints
 from .network import STRIDE, WORKING_SCALE, HintNetwork, as_input, best_device, has_bfloat16
 
-TILE, TILE_MARGIN = 1280, 160  # the margin is as far as the network looks in practice
+TILE, TILE_MARGIN = 1280, 192  # the margin is as far as the network looks in practice
 STRIP = 8000  # features at a time in the last step, which is three times as fast within the processor's cache
 PROBE = 320
 FIRST_GUESS = 384  # pixels across the sheet, which is about right for a flat

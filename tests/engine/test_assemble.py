@@ -38,6 +38,26 @@ def test_rooms_follow_a_correction():
     assert room == pytest.approx(27.09)
 
 
+def guessed(regions, row, name):
+    regions = corrected(regions, row, name)
+    return regions.having({"predicted": regions["class"]})
+
+
+def test_a_lift_with_no_walls_is_furniture_unless_a_person_says_so():
+    assert assemble(guessed(two_rooms(), 2, "lift"), METRIC)["rooms"]["area_m2"].tolist() == [13.5, 13.5]
+    assert assemble(corrected(two_rooms(), 2, "lift"), METRIC)["rooms"]["area_m2"].tolist() == [13.5, 12.7, 0.8]
+
+
+def test_a_sealed_cupboard_is_no_room_unless_a_person_says_so():
+    regions, inside, outside = two_rooms(), box(610, 210, 690, 290), box(600, 200, 700, 300)
+    regions.geometry[1:3] = box(*RIGHT_ROOM) - outside, outside - inside
+    regions = stacked(
+        [guessed(regions, 2, "wall"), layer([inside], class_=["room"], predicted=["room"], plan=["flat"])]
+    )
+    assert len(assemble(regions, METRIC)["rooms"]) == 2
+    assert len(assemble(regions.having({"checked": np.arange(8) == 7}), METRIC)["rooms"]) == 3
+
+
 def test_a_door_drawn_over_a_room_takes_its_place():
     merged = corrected(two_rooms(), 3, "room")
     result = assemble(stacked([merged, layer([box(200, 110, 230, 490)], class_=["wall"], plan=["flat"])]), METRIC)
