@@ -19,8 +19,8 @@ from floorgraph.core.synthetic.style import Style
 
 from .bench import Bench, on_all_cores, table
 
-EPOCHS = 150
-COMPARED = ("gcn", "gin-sum", "sage-pool", "dwgnn-sum", "default")
+EPOCHS = 120
+COMPARED = ("gin-sum", "sage-pool", "dwgnn-sum")
 CAD = Style(thresholds=2, lettering="none", dimensions=False, title_block=False, furniture="fitted")
 # The paper's nine classes. Its X-rooms are crossed-out voids, and it has no class for the outside.
 BY_CLASS = {"swing": "door", "railing": "wall", "porch": "room", "outside": None}

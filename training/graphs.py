@@ -116,6 +116,8 @@ def train_graph(edition: str, plans: Path, work: Path, seed: int, log: Callable[
     schedule = Schedule(recipe["graph_epochs"], RATE, BATCH, patience=0, blindness=BLINDNESS, deference=DEFERENCE)
     curve = fit(classifier, lessons, [], schedule, np.random.default_rng(seed))
     log(f"{edition} graphs: loss {curve.training_loss[-1]:.3f}")
+    odds = [recipe.get("favoured", {}).get(name, 1.0) for name in CLASSES]
+    classifier.body.get_parameter("head.bias").data += torch.tensor(odds).log()
     # Only generated plans are remembered, so that the file holds nothing of anyone's drawings.
     memory = remembered([lesson.graph for lesson in generated], [])
     return Model(classifier, edition, hint_network(work, edition), memory)
