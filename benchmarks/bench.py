@@ -74,8 +74,10 @@ def _script(path: Path) -> ModuleType:
 
 def one_thread() -> None:
     import cv2
+    import torch
 
     os.environ["OMP_NUM_THREADS"] = "1"
+    torch.set_num_threads(1)
     cv2.setNumThreads(1)
 
 

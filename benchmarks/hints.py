@@ -19,7 +19,7 @@ from training.sets import pictures
 
 from .bench import SETS, Bench, on_all_cores, table, with_cvc_mean
 
-SMALLEST_ROOM_M2, SMALLEST_OPENING_M2 = 0.5, 0.02
+SMALLEST_ROOM_M2, SMALLEST_OPENING_M2 = 0.5, 0.05
 
 
 def _trace(edition: str, results: Path, path: Path) -> None:

@@ -99,10 +99,12 @@ def _generated(bench: Bench) -> dict[str, object]:
         for seed in range(900, 925)
     }
     write_set(folder, ((f"test/{name}", plan) for name, plan in plans.items()))
-    results, errors, names, numbers = bench.digitized(folder / "test", "text"), [], [], []
+    results, errors, read, names, numbers = bench.digitized(folder / "test", "text"), [], [], [], []
     for name, plan in plans.items():
         rooms, named = read_layer(results / f"{name}.gpkg", "rooms"), [room for room in plan.rooms if room.name]
         true = np.array([room.shape for room in named], object)
+        texts = read_layer(results / f"{name}.gpkg", "texts")
+        read += [room.name in texts["text"][room.shape.contains(shapely.centroid(texts.geometry))] for room in named]
         found = overlaps(true, rooms.geometry)
         pairs = dict(zip(*best_pairs(found, over_union(found, true, rooms.geometry), 0.5), strict=True))
         names += [index in pairs and rooms["name"][pairs[index]] == room.name for index, room in enumerate(named)]
@@ -110,8 +112,9 @@ def _generated(bench: Bench) -> dict[str, object]:
         errors.append(abs(_scale(results / f"{name}.gpkg")[0] / plan.pixels_per_metre - 1))
     return {
         "median scale error": float(np.median(errors)),
-        "names read exactly": float(np.mean(names)),
-        "numbers read exactly": float(np.mean(numbers)),
+        "names read exactly": float(np.mean(read)),
+        "rooms with just their name": float(np.mean(names)),
+        "rooms with just their number": float(np.mean(numbers)),
     }
 
 

@@ -25,7 +25,7 @@ def assembly_options(options: Namespace, plan: Plan | None, path: Path | None) -
     def read(area: shapely.Geometry, metre: float) -> Layer:
         from .text.recognition import read_texts
 
-        return read_texts(plan, area, metre / _pixel(plan), vocabulary.knows)  # type: ignore[arg-type]
+        return read_texts(plan, area, metre / _pixel(plan), vocabulary)  # type: ignore[arg-type]
 
     scale = units_per_metre(options, _pixel(plan), (plan.dpi or path) if plan else None)
     return Options(

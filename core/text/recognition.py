@@ -14,11 +14,13 @@ from ..ground import moved
 from ..layers import Layer, filled
 from ..raster.reading import Plan
 from ..raster.tone import grey, resized, rgb, stretched
+from .spelling import mended
+from .vocabulary import Vocabulary
 
 SEARCH_SCALE = 64.0  # px/m, at which the smallest usual lettering is 8 pixels high
 TILE, TILE_OVERLAP = 1440, 224
 LINE_HEIGHT = 48  # what the recognizer takes
-SURE, LEGIBLE = 0.93, 0.6
+SURE, NO_PATTERN, LEGIBLE = 0.93, 0.8, 0.6
 SURVEYED = 5  # lines that are read every way round, to learn which way the sheet's text runs
 WAYS = [(turns, mirrored) for mirrored in (False, True) for turns in range(4)]
 
@@ -43,14 +45,17 @@ def _engine() -> Any:
     )
 
 
-def read_texts(plan: Plan, area: shapely.Geometry, pixels_per_metre: float, is_known: Callable[[str], bool]) -> Layer:
+def read_texts(plan: Plan, area: shapely.Geometry, pixels_per_metre: float, vocabulary: Vocabulary) -> Layer:
     """The lines of text around `area`, as boxes. Known words help to tell which way up they are."""
     left, top, right, bottom = shapely.bounds(moved(np.array([area]), ~plan.transform))[0].clip(0).astype(int)
     shades = stretched(grey(plan.picture[top : bottom + 1, left : right + 1]))
     boxes = _find(shades, min(SEARCH_SCALE / pixels_per_metre, 4.0))
     crops = [_upright(shades, box) for box in boxes]
-    ways, texts, scores = _read_best(crops, is_known)
-    kept = (scores >= LEGIBLE) & np.array([any(map(str.isalnum, text)) for text in texts], bool)
+    ways, texts, scores = _read_best(crops, vocabulary.knows)
+    texts = mended(texts, vocabulary)
+    # Coat hangers and hatching read as unknown words, but never surely.
+    least = [LEGIBLE if vocabulary.knows(text) or any(map(str.isdigit, text)) else NO_PATTERN for text in texts]
+    kept = (scores >= least) & np.array([any(map(str.isalnum, text)) for text in texts], bool)
     columns = {
         "plan": filled(len(boxes), plan.name),
         "text": np.array(texts, object),

@@ -10,6 +10,7 @@ from floorgraph.core.errors import FloorgraphError
 from floorgraph.core.regions.coverage import holder_of
 from floorgraph.core.storage import read_layer, write_layers
 from floorgraph.core.text.captions import kind_of
+from floorgraph.core.text.spelling import mended
 from floorgraph.core.text.vocabulary import load_vocabulary
 
 
@@ -54,6 +55,13 @@ def test_names_tell_their_types(name, expected):
 )
 def test_areas_and_dimensions_are_not_names(text, kind):
     assert kind_of(text, False, load_vocabulary()) == kind
+
+
+def test_one_spoilt_letter_is_mended_and_other_words_are_left_alone():
+    spoilt = {"KTCHEN": "KITCHEN", "Bedropm": "Bedroom", "Hall]": "Hall"}
+    spoilt |= {"Weberraal": "Webersaal", "Wébersaal": "Webersaal"}
+    sound = ["Webersaal", "Webersaal", "Stove", "Bedrooms", "Kitchen 2", "Bedrock", "Küche", "Officer"]
+    assert mended([*spoilt, *sound], load_vocabulary()) == [*spoilt.values(), *sound]
 
 
 def test_a_user_can_extend_the_vocabulary(tmp_path):
