@@ -59,12 +59,15 @@ def _corrected(plan: LabelledPlan, folder: Path, edition: str) -> None:
     )
 
 
-def _wrong_area(results: Path, plan: LabelledPlan) -> tuple[float, float]:
-    """Inside the building, with the labels' own looseness: a doorway may be outlined with its swing."""
+def _wrong_area(results: Path, plan: LabelledPlan) -> list[float]:
+    """As classed, as it would be with true classes, and the whole. A doorway's label may take in its swing."""
     regions, inside = read_layer(results / f"{plan.path.stem}.gpkg", "regions"), plan.allowed & bits(["outside"]) == 0
     found = overlaps(regions.geometry, shapely.make_valid(plan.shapes[inside]))
-    wrong = plan.allowed[inside][found.second] & [bits([name]) for name in regions["class"][found.first]] == 0
-    return float(found.area @ wrong), float(found.area.sum())
+    wrong = [
+        plan.allowed[inside][found.second] & [bits([name]) for name in classes[found.first]] == 0
+        for classes in (regions["class"], true_classes(regions, plan))
+    ]
+    return [*(wrong @ found.area), found.area.sum()]
 
 
 def _case(bench: Bench, plans: Path, name: str, edition: str) -> None:
@@ -91,12 +94,13 @@ def _case(bench: Bench, plans: Path, name: str, edition: str) -> None:
             bench.digitized(test, f"retrained-{name}-{index}", "--no-read-text", "--model", model)
             for test in (plans / name / "test", bench.folder("cubicasa"))
         )
-        wrong, inside = np.sum(
+        wrong, least, inside = np.sum(
             on_all_cores(functools.partial(_wrong_area, results), labelled_plans(plans, name, "test")), axis=0
         )
         elsewhere = bench.scored(bench.folder("cubicasa"), others)
         row |= {
             "wrong area": float(wrong / inside),
+            "wrong with true classes": float(least / inside),
             "1 - room_f1": 1 - bench.scored(plans / name / "test", results)["room_f1"],
         }
         rows[way] = row | {f"cubicasa {figure}": elsewhere[figure] for figure in ("room_f1", "opening_f1")}

@@ -94,8 +94,13 @@ def _shortest_ways(points: Floats, sight: Integers, stops: int) -> Integers:
     for start, end in sorted(wanted, key=lambda pair: (between[pair], pair)):
         if so_far[start, end] <= DETOUR * between[start, end]:
             continue
-        through = so_far[:, start, None] + between[start, end] + so_far[end]
-        so_far = np.minimum(so_far, np.minimum(through, through.T))
+        # Only the stops that this way brings closer to its other end gain by it.
+        near, far = (
+            np.flatnonzero(so_far[a] + between[start, end] < so_far[b]) for a, b in ((start, end), (end, start))
+        )
+        through = so_far[near, start, None] + between[start, end] + so_far[end, far]
+        so_far[np.ix_(near, far)] = shortest = np.minimum(so_far[np.ix_(near, far)], through)
+        so_far[np.ix_(far, near)] = shortest.T
         while (previous := before[start, end]) >= 0:
             used.add((min(previous, end), max(previous, end)))
             end = previous

@@ -20,7 +20,8 @@ from .scores import Scores, evaluate, scores_of
 
 FEWEST_PLANS_TO_VALIDATE = 5  # with fewer, every plan is needed for learning
 VALIDATION_SHARE = 0.1
-FRESH_REGIONS, FURTHER_STEPS = 1_900_000, 300  # how long the default network trains: regions seen, or steps
+# How long the default network trains, in regions seen and in steps.
+FRESH_REGIONS, FURTHER_REGIONS, FURTHER_STEPS = 1_900_000, 600_000, 300
 REGIONS_PER_BATCH = 600
 STRETCHES = (0.87, 0.94, 1.06, 1.15)  # without these a fresh network learns a few hundred plans by heart
 PLENTY_OF_REGIONS = 100_000  # from here on, stretching costs more than it gives
@@ -141,7 +142,7 @@ def _schedule(network: str, lessons: Sequence[Lesson], epochs: int | None, fresh
     if fresh:
         epochs = epochs or int(np.clip(FRESH_REGIONS / regions, 8, 300))
         return Schedule(epochs, rate=4e-3, batch=batch, patience=max(epochs // 2, 10), blindness=0.1)
-    epochs = epochs or max(8, FURTHER_STEPS // steps)
+    epochs = epochs or max(8, min(FURTHER_STEPS // steps, FURTHER_REGIONS // regions))
     return Schedule(epochs, rate=1e-3, batch=batch, patience=max(epochs // 2, 10), blindness=0.05)
 
 

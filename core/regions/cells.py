@@ -33,6 +33,7 @@ def ink_cells(ink: Mask, line_thickness: int, min_area: float, barrier: Mask | N
 def grow(labels: Integers, unclaimed: Integers, steps: int) -> Integers:
     """Spread positive labels, in place, over these flat indices. Returns the ones that were not reached."""
     flat, columns = labels.ravel(), labels.shape[1]
+    unclaimed = unclaimed.astype(np.int32 if flat.size + columns < 2**31 else np.int64)  # half the memory
     for _ in range(steps):
         column = unclaimed % columns
         beside = np.maximum(flat[unclaimed - (column > 0)], flat[unclaimed + (column < columns - 1)])

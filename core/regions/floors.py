@@ -27,11 +27,22 @@ WALL_MARGIN = 4  # pixels beside the structure whose ink is the wall's own
 
 def floor_labels(sheet: Sheet, structure: Mask, line_thickness: float | None) -> Integers:
     """Labels on the fine grid that run on a little way under the structure, and are 0 beyond that."""
-    scale = sheet.scale_of(structure)[0]
-    shades = cv2.resize(sheet.shades, sheet.fine_size, interpolation=cv2.INTER_AREA)
     near_wall = cv2.dilate(structure.view(np.uint8), square(2 * WALL_MARGIN)) > 0
+    labels, kinds, whole = _named_cells(sheet, near_wall, line_thickness)
+    _cut_leaks(sheet, labels, kinds, near_wall, whole)
+    margin = np.flatnonzero(
+        cv2.dilate((~near_wall).view(np.uint8), square(2 * WALL_MARGIN + 12)).view(bool) & near_wall
+    )
+    grow(labels, margin, 2 * WALL_MARGIN + 12)
+    return labels
+
+
+def _named_cells(sheet: Sheet, near_wall: Mask, line_thickness: float | None) -> tuple[Integers, np.ndarray, Mask]:
+    """Labels on the fine grid. On the hints' grid, each cell's kind and whether it is to stay whole."""
+    scale = sheet.scale_of(near_wall)[0]
+    ink = binarize(cv2.resize(sheet.shades, sheet.fine_size, interpolation=cv2.INTER_AREA), 5)
     thickness = max(1, round((line_thickness or LINE_THICKNESS_M) * scale))
-    cells, solid = ink_cells(binarize(shades, 5), thickness, SMALLEST_CELL_M2 * scale**2, barrier=near_wall)
+    cells, solid = ink_cells(ink, thickness, SMALLEST_CELL_M2 * scale**2, barrier=near_wall)
 
     counts, sums = sums_by_label(cells[::2, ::2], len(solid), (sheet.hints.probabilities[kind] for kind in KINDS))
     means = sums / np.maximum(counts, 1) / 255
@@ -40,12 +51,8 @@ def floor_labels(sheet: Sheet, structure: Mask, line_thickness: float | None) ->
     separate |= (solid | (kind == KINDS.index(CLASSES.index("object")))) & (areas > SMALLEST_PIECE_M2)
     names = np.where(separate, len(KINDS) + 1 + np.arange(len(solid)), kind + 1).astype(np.int32)
     names[0] = 0
-    labels = names[cells]
     whole = separate & (areas < LARGEST_FURNITURE_M2) & (means.max(0) < WHOLLY_DOUBTED)
-    _cut_leaks(sheet, labels, kind.astype(np.uint8)[cells[::2, ::2]], near_wall, whole[cells[::2, ::2]])
-    margin = cv2.dilate((~near_wall).view(np.uint8), square(2 * WALL_MARGIN + 12)) > 0
-    grow(labels, np.flatnonzero(near_wall & margin), 2 * WALL_MARGIN + 12)
-    return labels
+    return names[cells], kind.astype(np.uint8)[cells[::2, ::2]], whole[cells[::2, ::2]]
 
 
 def _cut_leaks(sheet: Sheet, labels: Integers, cell_kinds: np.ndarray, near_wall: Mask, whole: Mask) -> None:
