@@ -14,6 +14,7 @@ from ..ground import moved
 from ..layers import Layer, filled
 from ..raster.reading import Plan
 from ..raster.tone import grey, resized, rgb, stretched
+from .numbers import parted
 from .spelling import mended
 from .vocabulary import Vocabulary
 
@@ -52,22 +53,19 @@ def read_texts(plan: Plan, area: shapely.Geometry, pixels_per_metre: float, voca
     boxes = _find(shades, min(SEARCH_SCALE / pixels_per_metre, 4.0))
     crops = [_upright(shades, box) for box in boxes]
     ways, texts, scores = _read_best(crops, vocabulary.knows)
-    texts = mended(texts, vocabulary)
+    ruled = np.array([_on_a_line(shades, box, way) for box, way in zip(boxes, ways, strict=True)], bool)
+    # Each box starts at its text's top left corner and runs along the top, which keeps its reading direction.
+    ordered = np.array([_reading_order(box, way) for box, way in zip(boxes, ways, strict=True)])
+    texts, ordered, line = parted(mended(texts, vocabulary), ordered)
     # Coat hangers and hatching read as unknown words, but never surely.
     least = [LEGIBLE if vocabulary.knows(text) or any(map(str.isdigit, text)) else NO_PATTERN for text in texts]
-    kept = (scores >= least) & np.array([any(map(str.isalnum, text)) for text in texts], bool)
+    kept = (scores[line] >= least) & np.array([any(map(str.isalnum, text)) for text in texts], bool)
     columns = {
-        "plan": filled(len(boxes), plan.name),
+        "plan": filled(len(texts), plan.name),
         "text": np.array(texts, object),
-        "kind": np.where(
-            [_on_a_line(shades, box, way) for box, way in zip(boxes, ways, strict=True)],
-            "dimension",
-            filled(len(boxes), None),
-        ),
-        "confidence": scores.round(3),
+        "kind": np.where(ruled[line], "dimension", filled(len(texts), None)),
+        "confidence": scores[line].round(3),
     }
-    # Each box starts at its text's top left corner and runs along the top, which keeps its reading direction.
-    ordered = np.array([_reading_order(box, way) for box, way in zip(boxes, ways, strict=True)]).reshape(-1, 4, 2)
     return Layer(moved(shapely.polygons(ordered + np.array([left, top])), plan.transform), columns, plan.crs).rows(kept)
 
 

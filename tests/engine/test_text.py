@@ -10,6 +10,7 @@ from floorgraph.core.errors import FloorgraphError
 from floorgraph.core.regions.coverage import holder_of
 from floorgraph.core.storage import read_layer, write_layers
 from floorgraph.core.text.captions import kind_of
+from floorgraph.core.text.numbers import parted
 from floorgraph.core.text.spelling import mended
 from floorgraph.core.text.vocabulary import load_vocabulary
 
@@ -62,6 +63,15 @@ def test_one_spoilt_letter_is_mended_and_other_words_are_left_alone():
     spoilt |= {"Weberraal": "Webersaal", "Wébersaal": "Webersaal"}
     sound = ["Webersaal", "Webersaal", "Stove", "Bedrooms", "Kitchen 2", "Bedrock", "Küche", "Officer"]
     assert mended([*spoilt, *sound], load_vocabulary()) == [*spoilt.values(), *sound]
+
+
+def test_numbers_that_ran_together_are_parted_where_the_sheet_numbers_its_rooms_so():
+    texts = ["31063100A", "123456", *map(str, range(3200, 3208))]
+    boxes = np.tile(np.array([(0, 0), (90, 0), (90, 10), (0, 10)], float), (10, 1, 1))
+    pieces, corners, lines = parted(texts, boxes)
+    assert (pieces[:3], lines[:3].tolist()) == (["3106", "3100A", "123456"], [0, 0, 1])
+    assert corners[:2, :, 0].round().tolist() == [[0, 40, 40, 0], [40, 90, 90, 40]]
+    assert parted(texts[:3], boxes[:3])[0] == texts[:3]
 
 
 def test_a_user_can_extend_the_vocabulary(tmp_path):
