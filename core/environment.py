@@ -18,6 +18,7 @@ from .progress import Progress, within
 
 LOCK, OPTIONAL_LOCK = RESOURCES / "requirements.txt", RESOURCES / "requirements-variants.txt"
 STAMP = "floorgraph-requirements.txt"  # a copy of the lock, written last
+BASE = "floorgraph-python.txt"  # what set-up made the environment from; one without it is never emptied
 MODULES = (
     "cv2",
     "networkx",
@@ -31,6 +32,7 @@ MODULES = (
     "torch",
 )
 OLDEST_PYTHON = (3, 11)
+SPARE_PYTHON = "python3.11"  # every package has a wheel for it
 TORCH_INDEX, CUDA_BUILD = "https://download.pytorch.org/whl", "cu130"
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 QGIS_VARIABLES = ("PYTHON", "PROJ_", "GDAL_", "GEOTIFF_", "QT_", "OGR_", "CPL_")
@@ -87,25 +89,48 @@ def set_up(
     """Running it again carries on from wherever it was stopped."""
     if folder.is_dir() and any(folder.iterdir()) and not (folder / "pyvenv.cfg").is_file():
         raise FloorgraphError(f"{folder} holds other files. Choose an empty folder for the engine.")
-    base = python or own_python()
     # QGIS's own Python may need QGIS's variables to start. The environment made from it does not.
-    outer = engine_variables() if python else dict(os.environ)
+    base, outer = (python, engine_variables()) if python else (own_python(), dict(os.environ))
+    try:
+        _build(folder, base, outer, wheels, proxy, gpu, progress)
+    except Failure as failure:
+        if python or not (spare := shutil.which(SPARE_PYTHON)) or Path(spare).resolve() == base.resolve():
+            raise
+        progress(0, f"QGIS's Python will not do, so {spare} is tried. {failure}")
+        _build(folder, Path(spare), engine_variables(), wheels, proxy, gpu, progress)
+
+
+def _build(
+    folder: Path,
+    base: Path,
+    outer: dict[str, str],
+    wheels: Path | None,
+    proxy: str | None,
+    gpu: bool,
+    progress: Progress,
+) -> None:
     too_old = f"{base} is older than Python 3.11, or does not run. Give a Python 3.11 or later as PYTHON."
     _call([str(base), "-c", f"import sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"], outer, progress, too_old)
     (folder / STAMP).unlink(missing_ok=True)
     progress(0.01, f"Making the engine's environment in {folder}.")
+    fresh = not (folder / "pyvenv.cfg").exists()
+    other_base = (folder / BASE).is_file() and (folder / BASE).read_text("utf-8") != str(base)
     _call(
-        [str(base), "-m", "venv", str(folder)],
+        [str(base), "-m", "venv", *["--clear"] * other_base, str(folder)],
         outer,
         within(progress, 0.01, 0.05),
         "Cannot make a virtual environment.",
     )
+    if fresh or other_base:
+        (folder / BASE).write_text(str(base), "utf-8")
 
     # The proxy goes in a variable, since its password would show in a list of processes.
     variables = engine_variables() | ({"PIP_PROXY": proxy} if proxy else {})
     pip = [str(python_in(folder)), "-m", "pip", "install", "--only-binary=:all:", "--progress-bar=off"]
     pip += ["--no-index", f"--find-links={wheels}"] if wheels else []
     failed = "Cannot install the engine's packages. Check the network and the proxy, or give a folder of wheels."
+    if wheels:
+        failed = f"Cannot install from {wheels}. It needs a wheel of every package, for this system and for {base}."
     torch = re.findall(r"^torch==\S+", LOCK.read_text("utf-8"), re.MULTILINE)[0]
     progress(0.05, "Installing PyTorch.")
     build = torch_build(gpu)

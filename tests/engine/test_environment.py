@@ -52,9 +52,17 @@ def test_an_unfinished_or_old_engine_is_noticed(tmp_path):
 
 
 def test_set_up_without_the_wheels_says_so_and_is_not_taken_for_ready(tmp_path):
-    with pytest.raises(FloorgraphError, match="Cannot install the engine's packages"):
+    with pytest.raises(FloorgraphError, match="It needs a wheel of every package"):
         environment.set_up(tmp_path / "engine", Path(sys.executable), tmp_path / "no wheels", None, True, silent)
     assert environment.state_of(tmp_path / "engine") is State.MISSING
+
+
+def test_another_python_is_tried_when_qgiss_own_will_not_do(tmp_path, monkeypatch):
+    monkeypatch.setattr(environment, "own_python", lambda: tmp_path / "broken")
+    monkeypatch.setattr(environment, "SPARE_PYTHON", sys.executable)
+    with pytest.raises(FloorgraphError, match="It needs a wheel of every package"):
+        environment.set_up(tmp_path / "engine", None, tmp_path / "no wheels", None, True, silent)
+    assert (tmp_path / "engine" / environment.BASE).read_text() == sys.executable
 
 
 def test_set_up_keeps_out_of_a_folder_with_other_files(tmp_path):
