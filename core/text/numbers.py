@@ -16,7 +16,8 @@ def parted(texts: list[str], boxes: Floats) -> tuple[list[str], Floats, Integers
     lengths = Counter(len(found[1]) for text in texts if (found := re.fullmatch(r"(\d{3,5})[A-Z]?", text)))
     digits, examples = max(lengths.items(), key=lambda item: item[1], default=(0, 0))
     number = rf"\d{{{digits}}}[A-Z]?"
-    pieces, corners, lines = [], [], []
+    pieces: list[str] = []
+    corners, lines = [], []
     for line, (text, box) in enumerate(zip(texts, boxes, strict=True)):
         run_together = examples >= FEWEST_EXAMPLES and re.fullmatch(rf"({number}[ -]*)+", text)
         parts = re.findall(number, text) if run_together else [text]
