@@ -45,7 +45,7 @@ def _others(result: Path) -> dict[str, object]:
         "place": ("place", result, "--points", folder / "map.points", "--output", folder / "placed.gpkg"),
         **{f".{kind}": ("export", folder / "placed.gpkg", "--output", folder / f"out.{kind}") for kind in EXPORTS},
     }
-    return {title: round(floorgraph(*command).wall, 1) for title, command in commands.items()}
+    return {title: f"{floorgraph(*command).wall:.1f}" for title, command in commands.items()}
 
 
 def _many_regions(work: Path, count: int) -> dict[str, object]:
@@ -57,7 +57,7 @@ def _many_regions(work: Path, count: int) -> dict[str, object]:
         name: floorgraph(name, path, "--output", work / f"{name}-{count}.gpkg") for name in ("buildgraph", "classify")
     }
     return {
-        f"{name}, {unit}": round(value, 1)
+        f"{name}, {unit}": f"{value:.1f}"
         for name, cost in costs.items()
         for unit, value in (("seconds", cost.wall), ("GB", cost.gigabytes))
     }
@@ -71,8 +71,8 @@ def measure(bench: Bench) -> None:
         cost = floorgraph("digitize", folder / "test/floor.png", "--no-read-text", "--output", result)
         rows[title] = {
             "rooms": len(read_layer(result, "rooms")),
-            "seconds": round(cost.wall, 1),
-            "GB": round(cost.gigabytes, 1),
+            "seconds": f"{cost.wall:.1f}",
+            "GB": f"{cost.gigabytes:.1f}",
         }
         if name in SCORED:
             rows[title]["room_f1"] = bench.scored(folder / "test", folder)["room_f1"]

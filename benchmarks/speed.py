@@ -61,7 +61,7 @@ def measure(bench: Bench) -> None:
         paths, out = pictures(bench.folder(name)), bench.work / "timed"
         baseline = _in_process(lambda path: bench.script("baseline").run(str(path)), paths)
         rows[name] = {
-            "baseline, seconds": round(baseline.wall, 1),
+            "baseline, seconds": f"{baseline.wall:.1f}",
             "the same stages": _ratio(_in_process(_same_stages, paths), baseline),
         }
         started = timed(sys.executable, bench.shared / "baseline.py", "--help")
@@ -70,7 +70,7 @@ def measure(bench: Bench) -> None:
             if name == "cubicasa" or (name != "song-yu" and option == "--no-read-text"):
                 shutil.rmtree(out, ignore_errors=True)
                 cost = floorgraph("digitize", bench.folder(name), option, "--output", out)
-                rows[name] |= {title: _ratio(cost, baseline), "GB per worker": round(cost.gigabytes, 1)}
+                rows[name] |= {title: _ratio(cost, baseline), "GB per worker": f"{cost.gigabytes:.1f}"}
     table("Time against the baseline", rows)
     jobs = {
         name: (pictures(bench.folder(name))[:11], bench.work / f"profiled-{name}") for name in ("cubicasa", "cvc-black")
