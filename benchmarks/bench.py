@@ -30,6 +30,9 @@ class Cost(NamedTuple):
     cpu: float
     gigabytes: float
 
+    def against(self, baseline: "Cost") -> str:
+        return f"{self.wall / baseline.wall:.2f} (CPU {self.cpu / baseline.cpu:.2f})"
+
 
 @dataclass(frozen=True)
 class Bench:

@@ -40,10 +40,6 @@ def _in_process(work: object, paths: list[Path]) -> Cost:
     return Cost(time.perf_counter() - wall, time.process_time() - cpu, 0)
 
 
-def _ratio(ours: Cost, baseline: Cost) -> str:
-    return f"{ours.wall / baseline.wall:.2f} (CPU {ours.cpu / baseline.cpu:.2f})"
-
-
 def _profile(job: tuple[list[Path], Path]) -> dict[str, object]:
     paths, folder = job
     shutil.rmtree(folder, ignore_errors=True)
@@ -62,7 +58,7 @@ def measure(bench: Bench) -> None:
         baseline = _in_process(lambda path: bench.script("baseline").run(str(path)), paths)
         rows[name] = {
             "baseline, seconds": f"{baseline.wall:.1f}",
-            "the same stages": _ratio(_in_process(_same_stages, paths), baseline),
+            "the same stages": _in_process(_same_stages, paths).against(baseline),
         }
         started = timed(sys.executable, bench.shared / "baseline.py", "--help")
         baseline = Cost(baseline.wall + started.wall, baseline.cpu + started.cpu, 0)
@@ -70,7 +66,7 @@ def measure(bench: Bench) -> None:
             if name == "cubicasa" or (name != "song-yu" and option == "--no-read-text"):
                 shutil.rmtree(out, ignore_errors=True)
                 cost = floorgraph("digitize", bench.folder(name), option, "--output", out)
-                rows[name] |= {title: _ratio(cost, baseline), "GB per worker": f"{cost.gigabytes:.1f}"}
+                rows[name] |= {title: cost.against(baseline), "GB per worker": f"{cost.gigabytes:.1f}"}
     table("Time against the baseline", rows)
     jobs = {
         name: (pictures(bench.folder(name))[:11], bench.work / f"profiled-{name}") for name in ("cubicasa", "cvc-black")

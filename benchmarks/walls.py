@@ -23,7 +23,7 @@ def measure(bench: Bench) -> None:
             figures = bench.scored(plans, results)
             rows[name] |= {f"{steps}: {figure}": figures[figure] for figure in FIGURES}
         baseline = timed(sys.executable, bench.shared / "baseline.py", *pictures(plans))
-        rows[name]["time against the baseline"] = f"{cost.wall / baseline.wall:.2f} (CPU {cost.cpu / baseline.cpu:.2f})"
+        rows[name]["time against the baseline"] = cost.against(baseline)
     rows["mean of the cvc sets"] = {
         key: float(np.mean([rows[name][key] for name in CVC])) for key in [*rows["cis"]][:-1]
     }
