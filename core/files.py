@@ -3,6 +3,7 @@
 import configparser
 import os
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from .errors import FloorgraphError
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
 SAMPLE_PLAN = RESOURCES / "sample.png"
+WRITING = threading.RLock()  # whoever holds it can end the process without leaving a draft behind
 
 
 def version() -> str:
@@ -37,7 +39,7 @@ def whole_file(path: Path) -> Iterator[Path]:
         raise FloorgraphError(f"{path} is a folder. Give the name of a file to write.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".floorgraph-", dir=path.parent) as folder:
+        with WRITING, tempfile.TemporaryDirectory(prefix=".floorgraph-", dir=path.parent) as folder:
             yield Path(folder, path.name)
             for written in Path(folder).iterdir():
                 with written.open("rb+") as file:

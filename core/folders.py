@@ -18,7 +18,7 @@ import psutil
 
 from .commands import COMMANDS
 from .errors import FloorgraphError
-from .files import version, whole_file
+from .files import WRITING, version, whole_file
 from .interface import PLAN_SUFFIXES, Command
 from .progress import Progress, silent
 from .raster.reading import PAGE_PICTURE, page_count, pixel_count
@@ -153,7 +153,8 @@ def _start_worker(threads: int) -> None:
 
     def follow_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
+        with WRITING:
+            os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
 

@@ -205,3 +205,31 @@ def test_stopping_the_engine_leaves_whole_files_and_no_process(stop, picture, fi
     assert 0 < len(written) < 12
     assert all(len(read_layer(path, "rooms")) == len(read_layer(first_result, "rooms")) for path in written)
     assert not list((tmp_path / "out").glob(".floorgraph-*"))
+
+
+ORPHANED_WRITER = """
+import multiprocessing, pathlib, sys, time
+from floorgraph.core.files import whole_file
+from floorgraph.core.folders import _start_worker
+
+def write():
+    _start_worker(1)
+    with whole_file(pathlib.Path(sys.argv[1])) as draft:
+        print("writing", flush=True)
+        multiprocessing.parent_process().join()
+        time.sleep(0.3)
+        draft.write_text("whole")
+
+if __name__ == "__main__":
+    multiprocessing.get_context("spawn").Process(target=write).start()
+"""
+
+
+def test_a_worker_that_is_writing_when_the_engine_is_killed_leaves_no_draft(tmp_path):
+    (script := tmp_path / "writer.py").write_text(ORPHANED_WRITER)
+    with subprocess.Popen([sys.executable, script, tmp_path / "out/a.txt"], stdout=subprocess.PIPE) as engine:
+        assert engine.stdout.readline().strip() == b"writing"
+        engine.kill()
+        engine.communicate(timeout=20)  # the worker holds the pipe until it ends
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.txt"]
+    assert (tmp_path / "out/a.txt").read_text() == "whole"
