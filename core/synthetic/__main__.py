@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from .genres import GENRES
 from .labels import write_set
 from .plans import TRADES, generate
 
@@ -10,7 +11,10 @@ parser = argparse.ArgumentParser(prog="python -m floorgraph.core.synthetic", des
 parser.add_argument("folder", type=Path)
 parser.add_argument("--count", type=int, default=20)
 parser.add_argument("--seed", type=int, default=0, help="of the first plan")
-parser.add_argument("--trade", choices=("home", *TRADES))
+parser.add_argument("--trade", choices=TRADES)
+parser.add_argument("--genre", choices=GENRES)
 options = parser.parse_args()
 seeds = range(options.seed, options.seed + options.count)
-write_set(options.folder, ((f"plans/{seed}", generate(seed, trade=options.trade)) for seed in seeds))
+write_set(
+    options.folder, ((f"plans/{seed}", generate(seed, trade=options.trade, genre=options.genre)) for seed in seeds)
+)

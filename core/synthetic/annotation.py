@@ -28,6 +28,11 @@ NAMES = {
     "open plan": ("Open office", "Bureaux", "Arbeiten", "Oficinas", "Toimisto"),
     "classroom": ("Classroom", "Classe", "Klasse", "Aula", "Luokka"),
     "ward": ("Ward", "Chambre", "Patient", "Consulta", "Potilashuone"),
+    "washroom": ("Toilets", "Sanitaires", "WC Damen", "Aseos", "WC-tilat"),
+    "library": ("Library", "Bibliotheque", "Bibliothek", "Biblioteca", "Kirjasto"),
+    "lecture": ("Lecture hall", "Amphi", "Horsaal", "Auditorio", "Luentosali"),
+    "workshop": ("Workshop", "Atelier", "Werkstatt", "Taller", "Paja"),
+    "atrium": ("Open to below", "Vide", "Luftraum", "Vacio", "Aukko"),
     "garage": ("Garage", "Garage", "Garage", "Garaje", "Autotalli"),
     "porch": ("Balcony", "Terrasse", "Balkon", "Terraza", "Parveke"),
 }
@@ -41,14 +46,17 @@ class Caption:
 
 def letter_rooms(canvas: Canvas, chance: Chance, rooms: list[Room], style: Style) -> list[Caption]:
     capitals, boxed, captions = chance.happens(0.6), chance.happens(0.1), []
+    # Plain sheets number from 101; cluttered ones have the prefixes and points of real room lists.
+    pattern = chance.choice(["{}", "{}", "2{}", "A{}", "B.{}", "C-{}", "{}A"]) if style.clutter else "{}"
+    upright = style.overflowing and chance.happens(0.25)
     for index, room in enumerate(rooms):
         if style.lettering == "none" or room.use not in NAMES:
             captions.append(Caption())
             continue
         name = NAMES[room.use][LANGUAGES.index(style.language)]
         caption = Caption(
-            None if style.lettering == "numbers" else name.upper() if capitals else name,
-            str(101 + index) if style.lettering in ("numbers", "all") else None,
+            None if style.lettering == "numbers" and room.use != "atrium" else name.upper() if capitals else name,
+            pattern.format(101 + index) if style.lettering in ("numbers", "all") and room.use != "atrium" else None,
         )
         area = f"{room.shape.area:.1f} m2" if style.lettering in ("names and areas", "all") else None
         lines = [text for text in (caption.number, caption.name, area) if text]
@@ -60,14 +68,19 @@ def letter_rooms(canvas: Canvas, chance: Chance, rooms: list[Room], style: Style
         height = min(
             style.text_height, max(2.3 * clear / longest, 0.12, 0.8 * (style.floors_on_top or style.overflowing))
         )
+        half = np.array([0.5 * longest + 0.3, 0.9 * len(lines)]) * height
+        corner = np.array(room.shape.bounds)[[0, 3]] + (half + 0.1) * (1, -1)
+        if style.captions_in_corners and shapely.contains_xy(room.shape, *corner):
+            middle = corner
+        turned = upright and clear < half[0]
+        if boxed and not turned:
+            if style.overflowing:  # the tag hides what it lies on
+                canvas.fill_outline(box(*(middle - half), *(middle + half)), style.paper)
+            canvas.stroke([box(*(middle - half), *(middle + half))], style.ink, style.pen)
         for row, text in enumerate(lines):
             rise = 1.6 * height * ((len(lines) - 1) / 2 - row)
-            canvas.write(
-                text, middle + np.array([0, rise]), height * (0.8 if text == area else 1), style.ink, style.font
-            )
-        if boxed:
-            half = np.array([0.5 * longest + 0.3, 0.9 * len(lines)]) * height
-            canvas.stroke([box(*(middle - half), *(middle + half))], style.ink, style.pen)
+            at = middle + ((-rise, 0) if turned else (0, rise))
+            canvas.write(text, at, height * (0.8 if text == area else 1), style.ink, style.font, 90 * turned)
         captions.append(caption)
     return captions
 

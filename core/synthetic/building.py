@@ -12,10 +12,11 @@ from shapely.ops import substring
 
 from ..arrays import Floats
 from .chance import Chance
-from .layout import Cell
+from .layout import VOIDS, Cell
 
 OUTSIDE = -1
 RAILING_THICKNESS = 0.06
+PARTITION = 0.045  # a wall this thin is drawn as one line, and labelled wide enough for the hint network to show it
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Opening:
     @property
     def width(self) -> float:
         return self.centre_line.length
+
+    @property
+    def gap(self) -> Polygon:
+        """What it takes out of the wall, with a hair to spare."""
+        return self.centre_line.buffer(self.thickness / 2 + 0.004, cap_style="flat", join_style="mitre")
 
     def at(self, points: object) -> Floats:
         """From (along, across), where `across` runs from the centre line to the opening side."""
@@ -65,6 +71,20 @@ class Border:
 
 
 @dataclass(frozen=True)
+class Construction:
+    """What a kind of sheet asks of its building. Whatever is None is drawn by chance."""
+
+    inner: float | None = None
+    outer: float | None = None
+    leaf: str | None = None  # of every door
+    doors: bool = True
+    windows: bool = True
+    light_fronts: float = 0.0  # the share of corridor walls that are glazed or a single line
+    archways: float = 0.0  # the share of inner walls with a wide gap
+    archways_part_rooms: bool = False  # as in a room inventory; in a home the two sides are one room
+
+
+@dataclass(frozen=True)
 class Building:
     outer_walls: Geometry
     walls: Geometry  # the outer ones and columns included
@@ -72,38 +92,64 @@ class Building:
     openings: list[Opening]
     rooms: list[Room]
     footprint: Geometry
+    partitions: Geometry = field(default_factory=LineString)  # centre lines of those walls that are drawn as one line
+    open_borders: list[LineString] = field(default_factory=list)  # where rooms meet with nothing built between them
 
 
-def build(chance: Chance, cells: list[Cell]) -> Building:
+def build(chance: Chance, cells: list[Cell], construction: Construction) -> Building:
     inner = chance.weighted({chance.uniform(0.065, 0.16): 8, chance.uniform(0.16, 0.3): 1.5, 0.05: 0.8, 0.03: 1.1})
     outer = chance.weighted({chance.uniform(0.2, 0.42): 7, chance.uniform(0.42, 0.62): 1, max(inner, 0.05): 1.5})
+    inner, outer = construction.inner or inner, construction.outer or outer
     indoors = shapely.union_all([cell.shape for cell in cells if cell.use != "porch"])
     outer_walls = indoors.boundary.buffer(outer / 2, join_style="mitre", mitre_limit=2)
     footprint = indoors.buffer(outer / 2, join_style="mitre", mitre_limit=2)
     borders, solids, rails = [], [outer_walls], []
-    bearing = chance.choice([0, 0, 0.15, 0.3])
+    bearing = chance.choice([0, 0, 0.15, 0.3]) * (inner < outer)
     for pair, line in _stretches(cells):
         outdoors = [index == OUTSIDE or cells[index].use == "porch" for index in pair]
-        if all(outdoors):
+        uses = {cells[index].use for index in pair if index != OUTSIDE}
+        if all(outdoors) or ("atrium" in uses and uses & {"corridor", "open plan"}):
             rails.append(line.buffer(RAILING_THICKNESS / 2, cap_style="square"))
             continue
         thickness = outer if any(outdoors) else max(inner, 0.7 * outer) if chance.happens(bearing) else inner
+        if (
+            construction.light_fronts
+            and not any(outdoors)
+            and chance.happens(construction.light_fronts / (1 if "corridor" in uses else 3))
+        ):
+            thickness = PARTITION
         borders.append(Border(line, pair, thickness))
         if not any(outdoors):
             solids.append(line.buffer(thickness / 2, cap_style="square", join_style="mitre") & footprint)
 
     margin = max(outer, inner) / 2
-    openings = _doors(chance, borders, cells, margin) + _windows(chance, borders, cells, margin)
-    gaps = [o.centre_line.buffer(o.thickness / 2 + 0.004, cap_style="flat", join_style="mitre") for o in openings]
+    archways = _archways(chance, borders, cells, margin, construction.archways)
+    openings = _doors(chance, borders, cells, margin, construction.leaf) if construction.doors else []
+    if construction.windows:
+        openings += _windows(chance, borders, cells, margin)
+        openings += _glazing(borders, cells, margin) if construction.light_fronts and chance.happens(0.4) else []
+    gaps = [opening.gap for opening in openings + archways]
     holes = shapely.union_all(gaps)
     extras = shapely.union_all(_columns_and_stubs(chance, cells, borders, inner, holes.buffer(0.9, quad_segs=1)))
     solid = shapely.union_all([*solids, extras], grid_size=1e-4)
     railings = shapely.union_all(rails) - solid if rails else Polygon()
     barrier = solid | railings
+    if archways and not construction.archways_part_rooms:
+        barrier -= shapely.union_all([archway.gap for archway in archways])
     tree = shapely.STRtree([cell.shape for cell in cells])
     spaces = shapely.get_parts(shapely.union_all([cell.shape for cell in cells]) - barrier)
     rooms = [Room(s.simplify(1e-3), cells[tree.nearest(s.point_on_surface())].use) for s in spaces if s.area > 0.05]
-    return Building(outer_walls - holes, (solid - holes).simplify(1e-3), railings, openings, rooms, footprint)
+    partitions = shapely.MultiLineString([border.line for border in borders if border.thickness == PARTITION])
+    return Building(
+        outer_walls - holes,
+        (solid - holes).simplify(1e-3),
+        railings,
+        openings,
+        rooms,
+        footprint,
+        partitions - holes,
+        [archway.centre_line for archway in archways if construction.archways_part_rooms],
+    )
 
 
 def _stretches(cells: list[Cell]) -> list[tuple[tuple[int, int], LineString]]:
@@ -138,13 +184,44 @@ def _open(border: Border, start: float, width: float, kind: str, leaf: str, into
     return Opening(kind, leaf, line, border.thickness, -1, shape)
 
 
-def _doors(chance: Chance, borders: list[Border], cells: list[Cell], margin: float) -> list[Opening]:
+def _archways(chance: Chance, borders: list[Border], cells: list[Cell], margin: float, share: float) -> list[Opening]:
+    """Gaps too wide for a doorway, up to the wall's whole length."""
+    found = []
+    for border in borders if share else []:
+        sides, room_for = [cells[index] for index in border.cells], border.line.length - 2 * margin
+        closed = OUTSIDE in border.cells or any(
+            side.use in (*VOIDS, "porch", "lift", "toilet", "bathroom") for side in sides
+        )
+        if not closed and 1.5 < room_for < 6 and border.thickness < 0.2 and chance.happens(share):
+            width = chance.choice([room_for, chance.uniform(1.5, room_for)])
+            start = margin + (room_for - width) * chance.choice([0, 0.5, chance.random()])
+            found.append(_open(border, start, width, "archway", "none", sides[0], False))
+    return [archway for archway in found if archway]
+
+
+def _glazing(borders: list[Border], cells: list[Cell], margin: float) -> list[Opening]:
+    """Glass in whatever the doors leave of each partition."""
+    found = []
+    for border in (border for border in borders if border.thickness == PARTITION):
+        stops = [margin, *(stop for span in sorted(border.taken) for stop in span), border.line.length - margin]
+        for start, end in zip(stops[::2], stops[1::2], strict=True):
+            if end - start > 0.8:
+                found.append(
+                    _open(border, start + 0.13, end - start - 0.26, "window", "none", cells[border.cells[0]], False)
+                )
+    return [pane for pane in found if pane]
+
+
+def _doors(
+    chance: Chance, borders: list[Border], cells: list[Cell], margin: float, only_leaf: str | None
+) -> list[Opening]:
     """Enough doors to reach every room, from corridors where possible, and a few more."""
     leaves = {"single": 12, "double": 1, "sliding": 0.8, "folding": 0.3, "none": 0.8}
     # Estate agents often draw no leaves at all, and some buildings keep to one kind.
     if chance.happens(0.16):
         leaves = {chance.choice(["none", "sliding", "none", "double", "sliding"]): 1}
-    usual_width = chance.uniform(0.72, 0.92)
+    leaves = {only_leaf: 1} if only_leaf else leaves
+    usual_width = chance.uniform(0.72, 0.92) * (1.15 if len(cells) > 20 or only_leaf else 1)
 
     def uses(border: Border) -> list[str]:
         return ["outside" if index == OUTSIDE else cells[index].use for index in border.cells]
@@ -165,18 +242,21 @@ def _doors(chance: Chance, borders: list[Border], cells: list[Cell], margin: flo
     reached, doors = DisjointSet([OUTSIDE, *range(len(cells))]), []
     for border in sorted(borders, key=reluctance):
         here, room_for = uses(border), border.line.length - 2 * margin
-        wanted = (
-            not reached.connected(*border.cells) or chance.happens(0.06) or ("garage" in here and "outside" in here)
-        )
-        if not wanted or room_for < 0.62 or "shaft" in here:
+        if border.taken:  # by an archway
+            reached.merge(*border.cells)
+        wanted = not reached.connected(*border.cells) or chance.happens(0.06)
+        wanted |= set(here) in ({"garage", "outside"}, {"corridor"})
+        if not wanted or room_for < 0.62 or set(VOIDS) & set(here):
             continue
         leaf = (
             "garage" if {"garage", "outside"} == set(here) else "sliding" if "lift" in here else chance.weighted(leaves)
         )
+        leaf = "double" if set(here) == {"corridor"} and leaf == "single" and room_for > 1.3 else leaf
         leaf = "single" if leaf == "none" and len(leaves) > 1 and {"outside", "porch"} & set(here) else leaf
         width = {"double": chance.uniform(1.2, 1.8), "garage": 2.4, "sliding": chance.uniform(0.8, 1.6)}.get(leaf)
         if width is None or width > room_for:
-            leaf, width = leaf if width is None else "single", min(usual_width * chance.uniform(0.88, 1.15), room_for)
+            leaf = leaf if width is None or only_leaf else "single"
+            width = min(usual_width * chance.uniform(0.88, 1.15), room_for)
         slack = room_for - width
         near_end = min(slack, chance.uniform(0.0, 0.25))
         start = margin + chance.choice([near_end, slack - near_end, chance.uniform(0, slack)])
@@ -230,6 +310,8 @@ def _columns_and_stubs(
         if chance.happens(pilasters):
             found.append(Point(border.line.coords[0]).buffer(size / 2, cap_style="square"))
         cell = cells[border.cells[0]]
+        if border.line.length > 8 and cell.shape.area > 80 and cell.use != "corridor" and chance.happens(0.3):
+            found += _fins(chance, border, cell, inner * chance.choice([1, 2]))
         if border.line.length > 3 and cell.use in ("living", "kitchen", "bedroom", "hall") and chance.happens(0.14):
             foot, ahead = (np.array(border.line.interpolate(border.line.length / 2 + d).coords[0]) for d in (0, 0.1))
             normal = (ahead - foot)[::-1] * [-10, 10]
@@ -241,3 +323,17 @@ def _columns_and_stubs(
                 found.append(LineString([foot, tip]).buffer(inner / 2, cap_style="flat"))
     shapely.prepare(keep_clear)
     return [shape for shape in found if not keep_clear.intersects(shape)]
+
+
+def _fins(chance: Chance, border: Border, cell: Cell, thickness: float) -> list[Geometry]:
+    """A row of short walls that make bays along one side of a large room."""
+    reach, step = chance.uniform(0.5, 3), chance.uniform(3, 7)
+    side = _open(Border(border.line, border.cells, thickness), 0, border.line.length, "wall", "none", cell, False)
+    lines = (
+        [side.at([(x, 0), (x, reach), (x, reach + 2.5)]) for x in np.arange(step, side.width - 2, step)] if side else []
+    )
+    return [
+        LineString(points[:2]).buffer(thickness / 2, cap_style="flat")
+        for points in lines
+        if len(border.line.coords) == 2 and cell.shape.contains(LineString(points[1:]))
+    ]

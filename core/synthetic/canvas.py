@@ -33,6 +33,8 @@ class Canvas:
         columns, rows = np.ceil(np.ptp(corners, axis=0)).astype(int)
         self.picture: Image = np.empty((rows, columns, 3), np.uint8)
         cv2.rectangle(self.picture, (0, 0), (columns, rows), paper, cv2.FILLED)
+        self.lettering: list[Floats] = []  # the corners of each line of text, in pixels
+        self.bold, self.letter_width = False, 1.0
 
     def pixels(self, points: Floats) -> Floats:
         """(column, row), counted from the picture's top left corner."""
@@ -42,6 +44,7 @@ class Canvas:
         return np.rint((self.pixels(points) - 0.5) * 2**FRACTION_BITS).astype(np.int32)
 
     def stroke(self, lines: Iterable[Floats], colour: Colour, width: float, dash: float = 0) -> None:
+        """A negative `dash` is that long a dash, followed by a dot."""
         if dash:
             lines = [piece for line in lines for piece in _dashes(line, dash)]
         # An anti-aliased line comes out about half a pixel wider than asked, so hairlines are drawn plain.
@@ -91,9 +94,9 @@ class Canvas:
 
     def write(self, text: str, at: Floats, height: float, colour: Colour, font: int, degrees: float = 0) -> None:
         """Centre a line of text on a point."""
-        glyphs = _glyphs(text, font)
+        glyphs = cv2.dilate(_glyphs(text, font), np.ones((3, 3), np.uint8)) if self.bold else _glyphs(text, font)
         zoom = height * self.scale / GLYPH_HEIGHT
-        size = np.maximum(np.rint(np.multiply(glyphs.shape[::-1], zoom)), 1).astype(int)
+        size = np.maximum(np.rint(np.multiply(glyphs.shape[::-1], (zoom * self.letter_width, zoom))), 1).astype(int)
         glyphs = cv2.resize(glyphs, tuple(size), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
         cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
         turn = (np.array([[cosine, sine], [sine, -cosine]]) @ self.axes / self.scale).T
@@ -102,6 +105,9 @@ class Canvas:
         right, bottom = np.maximum(centre + reach + 2, 0).astype(int)
         window = self.picture[top:bottom, left:right]
         if window.size:
+            self.lettering.append(
+                centre + (np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * size * (0.5, 0.3)) @ turn.T
+            )
             placing = np.c_[turn, np.rint(centre - corner - turn @ size / 2)]
             cover = cv2.warpAffine(glyphs, placing, window.shape[1::-1])[..., None] / np.float32(255)
             window[:] = window + cover * (np.array(colour, np.float32) - window)
@@ -113,7 +119,8 @@ def outlines(shape: Geometry) -> list[Floats]:
 
 def _dashes(line: Floats, dash: float) -> Floats:
     travelled = np.r_[0, np.cumsum(np.hypot(*np.diff(line, axis=0).T))]
-    stops = np.arange(0, travelled[-1], 1.7 * dash)[:, None] + (0, dash)
+    period, marks = (1.7, [0, 1]) if dash > 0 else (1.35, [0, 1, 1.14, 1.21])
+    stops = (np.arange(0, travelled[-1], period * abs(dash))[:, None] + np.multiply(marks, abs(dash))).reshape(-1, 2)
     return np.stack([np.interp(stops, travelled, axis) for axis in line.T], axis=-1)
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import shapely
 from shapely import Geometry, affinity
 
-from .building import Building, Opening, Room
+from .building import PARTITION, Building, Opening, Room
 from .canvas import Canvas, outlines
 from .chance import Chance
 from .furnishing import Fitting
+from .layout import VOIDS
 from .style import WHITE, Style, WallStyle, hue, shade
 from .symbols import box, cross, line
 
@@ -45,13 +46,18 @@ def draw_floors(canvas: Canvas, chance: Chance, building: Building, style: Style
                 canvas.rule(room.shape, colour, spacing * chance.uniform(0.15, 0.55) / len(turns), spacing, degrees)
             if chance.happens(0.3):
                 canvas.rule(room.shape, style.wall_ink, style.pen, spacing, turns[0])
+        elif style.floors == "corridors" and (room.use in ("corridor", "open plan") or chance.happens(0.12)):
+            canvas.fill(room.shape, palette[room.use != "corridor"], -0.02)
         elif style.floors == "boarded":
             _draw_boards(canvas, chance, room)
         if style.floors_on_top:
             canvas.stroke(outlines(room.shape), style.wall_ink, style.pen)
         _draw_covering(canvas, chance, room, style)
-        if room.use in ("lift", "shaft"):
+        if room.use in ("lift", *VOIDS):
             _draw_shaft(canvas, chance, room, style)
+    if style.lettering not in ("numbers", "all") or chance.happens(0.5):  # two numbers alone may tell two rooms
+        borders = [shapely.get_coordinates(border) for border in building.open_borders]
+        canvas.stroke(borders, style.ink, style.pen, chance.uniform(0.08, 0.25))
 
 
 def _draw_boards(canvas: Canvas, chance: Chance, room: Room) -> None:
@@ -79,20 +85,30 @@ def _draw_covering(canvas: Canvas, chance: Chance, room: Room, style: Style) -> 
 
 def _draw_shaft(canvas: Canvas, chance: Chance, room: Room, style: Style) -> None:
     cabin = shapely.oriented_envelope(room.shape).buffer(-0.18 if room.use == "lift" else 0, join_style="mitre")
-    if not cabin.is_empty and (room.use == "lift" or chance.happens(0.6)):
-        corners = outlines(cabin)[0]
-        diagonals = [corners[[0, 2]], corners[[1, 3]]][: 2 if room.use == "lift" else chance.randint(1, 2)]
-        canvas.stroke([corners, *diagonals], style.ink, style.pen)
+    if cabin.is_empty:
+        return
+    corners = outlines(cabin)[0]
+    marks = [corners[[0, 2]], corners[[1, 3]]]
+    if room.use == "lift":
+        canvas.stroke([corners, *marks * chance.happens(0.8)], style.ink, style.pen)
+        return
+    bent = np.array([corners[0], 0.75 * corners[1] + 0.25 * corners[3], corners[2]])
+    inside = shapely.MultiLineString(chance.choice([marks, marks, marks[:1], [bent]])) & room.shape
+    lines = [shapely.get_coordinates(part) for part in shapely.get_parts(inside) if part.length]
+    if chance.happens(0.25):
+        canvas.fill(room.shape, chance.choice([style.paper, shade(chance.uniform(150, 230))]))
+    canvas.stroke(lines, style.ink, style.pen, chance.choice([0, 0.3, -0.8]) * (room.use == "atrium"))
 
 
-def draw_fittings(canvas: Canvas, fittings: list[Fitting], style: Style) -> None:
+def draw_fittings(canvas: Canvas, chance: Chance, fittings: list[Fitting], style: Style) -> None:
     for fitting in fittings:
         is_stair = fitting.label == "stair"
+        slip = np.array([chance.gauss(0, 0.04), chance.gauss(0, 0.04)]) * style.furniture_on_top
         for solid in fitting.solids:
-            if fill := WHITE if is_stair else style.furniture_fill:
+            if (fill := WHITE if is_stair else style.furniture_fill) and not style.furniture_on_top:
                 canvas.fill_outline(solid, fill)
-            canvas.stroke([solid], style.faint_ink, style.pen)
-        canvas.stroke(fitting.details, style.faint_ink, style.pen * 0.8)
+            canvas.stroke([solid + slip], style.faint_ink, style.pen)
+        canvas.stroke([detail + slip for detail in fitting.details], style.faint_ink, style.pen * 0.8)
 
 
 def draw_structure(canvas: Canvas, chance: Chance, building: Building, style: Style) -> None:
@@ -101,8 +117,13 @@ def draw_structure(canvas: Canvas, chance: Chance, building: Building, style: St
     canvas.fill(building.railings, style.ink)
     if chance.happens(0.7):
         canvas.fill(building.railings, WHITE, min(style.pen, 0.018))
-    _draw_walls(canvas, building.walls, style.inner_walls, style)
-    if style.outer_walls != style.inner_walls:
+    walls = building.walls
+    if not building.partitions.is_empty:
+        lines = [shapely.get_coordinates(line) for line in shapely.get_parts(building.partitions)]
+        canvas.stroke(lines, chance.choice([style.wall_ink, style.wall_ink, style.opening_ink]), style.wall_pen)
+        walls = walls.buffer(-0.52 * PARTITION, join_style="mitre").buffer(0.52 * PARTITION, join_style="mitre")
+    _draw_walls(canvas, walls, style.inner_walls, style)
+    if style.outer_walls != style.inner_walls and not walls.is_empty:
         _draw_walls(canvas, building.outer_walls, style.outer_walls, style)
     draw_openings(canvas, building, style)
 
@@ -160,6 +181,7 @@ def _draw_door(canvas: Canvas, door: Opening, style: Style) -> None:
     sliders = {
         "two leaves": [box(0, 0, 0.55 * width, 0.035), box(0.45 * width, -0.035, width, 0)],
         "one line": [box(0, -0.01, width, 0.01), arrow],
+        "pocket": [box(0.8 * width, -0.015, 1.6 * width, 0.015), line((0, 0), (0.8 * width, 0))],
         "surface": [box(-0.3 * width, face + 0.02, 0.8 * width, face + 0.05), arrow],
     }
     leaves = {

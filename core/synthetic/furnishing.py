@@ -10,9 +10,19 @@ from shapely import Geometry, Polygon
 from . import symbols
 from .building import Building, Room
 from .chance import Chance
+from .layout import VOIDS
 from .symbols import Outlines, Symbol
 
-BUILT_IN_FITTINGS = (symbols.counter, symbols.bath, symbols.toilet, symbols.basin, symbols.cupboard, symbols.appliance)
+BUILT_IN_FITTINGS = (
+    symbols.counter,
+    symbols.bath,
+    symbols.toilet,
+    symbols.basin,
+    symbols.cupboard,
+    symbols.appliance,
+    symbols.stalls,
+)
+MOST_IN_ROWS = 60  # more only costs time
 
 
 @dataclass(frozen=True)
@@ -36,14 +46,18 @@ def furnish(chance: Chance, building: Building, amount: str) -> list[Fitting]:
         makers = symbols.AGAINST_WALLS.get(room.use, []) + [symbols.stairs] * (
             room.use == "living" and chance.happens(0.25)
         )
-        if amount == "crowded" and room.use not in ("stairs", "lift", "shaft"):
-            makers += chance.choices(symbols.LOOSE, k=min(round(room.shape.area / 2), 8))
+        if amount == "crowded" and room.use not in ("stairs", "lift", *VOIDS):
+            makers += chance.choices(symbols.LOOSE, k=min(round(room.shape.area / 1.5), 10))
+        if room.use == "stairs" and len(building.rooms) > 15:
+            floor.fill_with_stairs(chance)
         for make in makers:
             allowed = make is symbols.stairs or furnished or (amount == "fitted" and make in BUILT_IN_FITTINGS)
             if allowed and not any(fitting.label == "stair" and make is symbols.stairs for fitting in floor.fittings):
                 floor.against_a_wall(chance, make(chance), "stair" if make is symbols.stairs else "object")
         if furnished and room.use in symbols.FREE_STANDING:
-            floor.in_the_open(chance, symbols.FREE_STANDING[room.use](chance), room.use in ("open plan", "classroom"))
+            floor.in_the_middle(symbols.FREE_STANDING[room.use](chance))
+        if room.use in symbols.IN_ROWS and (furnished or (amount == "fitted" and room.use in ("library", "lecture"))):
+            floor.in_rows(chance, chance.choice(symbols.IN_ROWS[room.use])(chance))
         fittings += floor.fittings
     return fittings
 
@@ -64,17 +78,30 @@ class _Floor:
             if self._place(symbol, label, start + along * chance.choice([0, slack, chance.uniform(0, slack)]), along):
                 return
 
-    def in_the_open(self, chance: Chance, symbol: Symbol, in_rows: bool) -> None:
+    def fill_with_stairs(self, chance: Chance) -> None:
+        for start, end, length in sorted(self.walls, key=lambda wall: wall[2]):
+            depth = self.room.area / max(length, 1e-6)
+            if length > 1.6 and depth > 2.6:
+                if self._place(symbols.stairwell(chance, length, depth), "stair", start, (end - start) / length):
+                    return
+
+    def in_the_middle(self, symbol: Symbol) -> None:
         start, end, length = max(self.walls, key=lambda wall: wall[2])
         along = (end - start) / length
-        inwards = np.array([-along[1], along[0]])
-        if not in_rows:
-            middle = np.array(self.room.centroid.coords[0])
-            self._place(symbol, "object", middle - along * symbol.width / 2 - inwards * symbol.depth / 2, along)
-            return
-        for x in np.arange(0.8, min(length, 16), symbol.width + chance.choice([0.01, 0.6])):
-            for y in np.arange(0.9, 8, symbol.depth + 0.5):
-                self._place(symbol, "object", start + along * x + inwards * y, along)
+        corner = self.room.centroid.coords[0] - along * symbol.width / 2 - along[::-1] * (-1, 1) * symbol.depth / 2
+        self._place(symbol, "object", corner, along)
+
+    def in_rows(self, chance: Chance, symbol: Symbol) -> None:
+        start, end, length = max(self.walls, key=lambda wall: wall[2] * chance.uniform(0.3, 1))
+        along = (end - start) / length
+        axes = np.array([along, (-along[1], along[0])])
+        local = (shapely.get_coordinates(self.room) - start) @ axes.T
+        steps = symbol.width + chance.choice([0.01, 0.6, 1.3]), symbol.depth + chance.uniform(0.3, 1.3)
+        low = local.min(0) + [chance.choice([0.01, 0.8, 1.5]), chance.uniform(0.8, 3)]
+        places = np.stack(np.meshgrid(*map(np.arange, low, local.max(0) - 1, steps)), -1).reshape(-1, 2)
+        for place in places[: 2 * MOST_IN_ROWS]:
+            if len(self.fittings) < MOST_IN_ROWS:
+                self._place(symbol, "object", start + place @ axes, along)
 
     def _place(self, symbol: Symbol, label: str, origin: np.ndarray, along: np.ndarray) -> bool:
         axes = np.array([along, (-along[1], along[0])])

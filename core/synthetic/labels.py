@@ -8,6 +8,7 @@ from PIL import Image
 
 from ..layers import Layer, filled, stacked
 from ..storage import write_layers
+from .layout import VOIDS
 from .plans import GeneratedPlan
 
 
@@ -20,13 +21,13 @@ def label_layers(name: str, plan: GeneratedPlan) -> dict[str, Layer]:
         return Layer(geometry, {"plan": filled(len(geometry), name), **values})
 
     shapes, classes = plan.truth()
-    openings, rooms = plan.shapes("door", "window"), plan.rooms
+    openings, rooms = plan.shapes("door", "window"), [room for room in plan.rooms if room.use not in VOIDS]
     return {
         "truth": layer(shapes, **{"class": classes}),
         "openings": layer((shape for shape, _ in openings), **{"class": (kind for _, kind in openings)}),
         "rooms": layer(
             (room.shape for room in rooms),
-            optional=(room.use in ("porch", "shaft") for room in rooms),
+            optional=(room.use == "porch" for room in rooms),
             **{field: [getattr(room, field) for room in rooms] for field in ("use", "name", "number")},
         ),
     }

@@ -11,6 +11,20 @@ from .chance import Chance
 
 Box = tuple[float, float, float, float]
 GRID = 0.05  # cells meet exactly because their corners lie on it
+VOIDS = ("shaft", "atrium")
+UNMERGED = ("porch", "lift", "stairs", *VOIDS)
+ROW_USES = {
+    "meeting": 1.5,
+    "open plan": 1,
+    "stairs": 1.3,
+    "lift": 1,
+    "services": 2.5,
+    "suite": 1.5,
+    "washroom": 1.2,
+    "library": 0.4,
+    "lecture": 0.5,
+    "workshop": 0.6,
+}
 
 
 @dataclass(frozen=True)
@@ -56,15 +70,38 @@ def large_floor(chance: Chance, width: float, depth: float, trade: str) -> list[
         low = _on_grid((bottom + top - hall) / 2 + chance.uniform(-0.1, 0.1) * (top - bottom))
         for left, right in spans:
             cells.append(Cell(shapely.box(left, low, right, low + hall), "corridor"))
-            cells += _row(chance, (left, bottom, right, low), bay, trade)
-            cells += _row(chance, (left, low + hall, right, top), bay, trade)
-    cells = _merged(chance, _notched(chance, cells, whole), chance.randint(0, len(cells) // 10))
-    if trade == "office" and chance.happens(0.35):  # one open floor, with the remaining rooms as islands
+            for row, inner in (
+                ((left, bottom, right, low), band > 0),
+                ((left, low + hall, right, top), band < bands - 1),
+            ):
+                if inner and chance.happens(0.2):
+                    cells.append(Cell(shapely.box(*row), "atrium"))
+                elif len(spans) == 1 or not chance.happens(0.12):  # a row that is left out makes wings and courts
+                    cells += _row(chance, row, bay, trade)
+    cells = _merged(chance, _notched(chance, cells, whole), chance.randint(0, len(cells) // 7))
+    if trade == "office" and chance.happens(0.3):  # one open floor, with the remaining rooms as islands
         cells = [
-            Cell(cell.shape, "corridor") if cell.use != "porch" and chance.happens(0.45) else cell for cell in cells
+            Cell(cell.shape, "corridor") if cell.use not in UNMERGED and chance.happens(0.5) else cell for cell in cells
         ]
-        return _reshaped(chance, _joined_corridors(cells, "open plan"), whole)
-    return _reshaped(chance, _joined_corridors(cells, "corridor"), whole)
+        return _reshaped(chance, _joined_corridors(chance, cells, "open plan", 1), whole)
+    return _reshaped(chance, _joined_corridors(chance, cells, "corridor", chance.choice([1, 0.6])), whole)
+
+
+def hall(chance: Chance, width: float, depth: float) -> list[Cell]:
+    """A library, workshop or auditorium: one large room, with perhaps a few small ones along its sides."""
+    whole = (0.0, 0.0, _on_grid(width), _on_grid(depth))
+    cells = []
+    for _ in range(chance.choice([0, 0, 1, 2])):
+        left, deep = _on_grid(chance.uniform(0, width / 2)), _on_grid(chance.uniform(2.5, depth / 3 + 1))
+        bottom = 0 if cells else whole[3] - deep
+        right = min(_on_grid(left + chance.uniform(4, width)), whole[2])
+        cells += _row(chance, (left, bottom, right, bottom + deep), 3.2, "office")
+    cells = _snapped(cells)
+    rest = shapely.set_precision(shapely.box(*whole), GRID) - shapely.union_all([cell.shape for cell in cells])
+    use = chance.choice(["library", "library", "lecture", "open plan", "workshop", "workshop"])
+    return _reshaped(
+        chance, cells + [Cell(part, use) for part in shapely.get_parts(rest or shapely.box(*whole))], whole
+    )
 
 
 def _on_grid(value: float) -> float:
@@ -102,13 +139,29 @@ def _row(chance: Chance, box: Box, bay: float, trade: str) -> list[Cell]:
     usual = {"office": "office", "school": "classroom", "hospital": "ward"}[trade]
     cells = []
     while left < right - GRID / 2:
-        use = chance.weighted({usual: 14, "meeting": 1.5, "open plan": 1, "stairs": 1, "lift": 1, "services": 2.5})
-        span = {"meeting": 1.7 * bay, "open plan": chance.uniform(8, 15), "stairs": 2.8, "lift": 2.2}.get(use, bay)
+        use = chance.weighted({usual: 14, **ROW_USES, "suite": 6 if trade == "hospital" else 1.5})
+        spans = {"meeting": 1.7 * bay, "stairs": chance.uniform(2.4, 4), "lift": 2.2, "suite": chance.uniform(4, 10)}
+        large = use in ("open plan", "library", "lecture", "workshop")
+        span = chance.uniform(7, 15) if large else spans.get(use, bay)
         end = _on_grid(left + span * (chance.uniform(0.8, 1.3) if chance.happens(0.3) else 1))
         end = right if end > right - 2 else end
         if use == "services":
-            parts = _divided(chance, (left, bottom, end, top), 10)
-            cells += [Cell(shapely.box(*part), chance.choice(["toilet", "storage", "bathroom"])) for part in parts]
+            parts = _divided(chance, (left, bottom, end, top), chance.uniform(4, 12), chance.uniform(0.95, 1.3))
+            uses = {"toilet": 4, "storage": 3, "bathroom": 1, "hall": 1, "shaft": 1}
+            cells += [Cell(shapely.box(*part), chance.weighted(uses)) for part in parts]
+        elif use == "suite":
+            parts = _divided(chance, (left, bottom, end, top), chance.uniform(10, 25), 1.5)
+            cells += [Cell(shapely.box(*part), chance.choice([usual, usual, "storage", "hall"])) for part in parts]
+        elif (
+            use in ("ward", "office")
+            and min(end - left, top - bottom) > 3.2
+            and chance.happens(0.4 * (use == "ward") + 0.05)
+        ):
+            across, deep = (_on_grid(chance.uniform(1.2, 2.1)) for _ in range(2))
+            low = chance.choice([bottom, top - deep])
+            nook = shapely.set_precision(shapely.box(left, low, left + across, low + deep), GRID)
+            around = shapely.set_precision(shapely.box(left, bottom, end, top), GRID) - nook
+            cells += [Cell(nook, chance.choice(["bathroom", "toilet", "storage"])), Cell(around, use)]
         elif use == "lift" and top - bottom > 3.6 and end - left < 3:
             split = _on_grid(bottom + 2.2)
             cells += [
@@ -140,7 +193,7 @@ def _notched(chance: Chance, cells: list[Cell], whole: Box) -> list[Cell]:
 def _merged(chance: Chance, cells: list[Cell], count: int) -> list[Cell]:
     """Join neighbours into L-shaped and open-plan rooms."""
     for _ in range(count):
-        free = [cell for cell in cells if cell.use not in ("porch", "lift", "stairs", "shaft")]
+        free = [cell for cell in cells if cell.use not in UNMERGED]
         first = chance.choice(free)
         shared = shapely.length(shapely.intersection(first.shape, [cell.shape for cell in free]))
         if neighbours := [
@@ -152,9 +205,11 @@ def _merged(chance: Chance, cells: list[Cell], count: int) -> list[Cell]:
     return cells
 
 
-def _joined_corridors(cells: list[Cell], use: str) -> list[Cell]:
-    corridors = shapely.union_all([cell.shape for cell in cells if cell.use == "corridor"])
-    return [cell for cell in cells if cell.use != "corridor"] + [Cell(p, use) for p in shapely.get_parts(corridors)]
+def _joined_corridors(chance: Chance, cells: list[Cell], use: str, share: float) -> list[Cell]:
+    """The corridors that are not joined get doors across them."""
+    joined = [cell for cell in cells if cell.use == "corridor" and chance.happens(share)]
+    corridors = shapely.get_parts(shapely.union_all([cell.shape for cell in joined]))
+    return [cell for cell in cells if cell not in joined] + [Cell(part, use) for part in corridors]
 
 
 def _reshaped(chance: Chance, cells: list[Cell], whole: Box) -> list[Cell]:

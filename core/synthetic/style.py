@@ -32,7 +32,7 @@ class Style:
     door_degrees: float = 90
     door_arc: str = "solid"  # solid, dashed, chord, filled or none
     thick_leaves: bool = False
-    slider: str = "two leaves"  # two leaves, one line or surface
+    slider: str = "two leaves"  # two leaves, one line, surface or pocket
     thresholds: int = 0  # lines across a doorway
     frames: bool = False
     window: str = "three lines"
@@ -42,7 +42,7 @@ class Style:
     radiators: bool = False
     furniture: str = "full"  # bare, fitted, full or crowded
     furniture_fill: Colour | None = None
-    floors: str = "plain"  # plain, tinted, pastel, vivid, dark, ruled or boarded
+    floors: str = "plain"  # plain, tinted, corridors, pastel, vivid, dark, ruled or boarded
     floors_on_top: bool = False  # as on a space-allocation map, whose colours hide the swings
     swings_on_top: bool = False
     shadow: float = 0.0  # how far walls cast one
@@ -55,6 +55,12 @@ class Style:
     dimensions: bool = True
     title_block: bool = True
     clutter: float = 0.0  # how likely each kind of overlaid line is
+    bold: bool = False
+    letter_width: float = 1.0
+    captions_in_corners: bool = False
+    furniture_on_top: bool = False  # of the walls, and not quite in its place
+    backdrop: Colour | None = None  # of the sheet around the building
+    signs: float = 0.0  # their size, on an escape plan
 
 
 def shade(level: float) -> Colour:
@@ -72,7 +78,9 @@ def random_style(chance: Chance) -> Style:
     outer = _wall_style(chance, ink)
     plainer = chance.choice([WallStyle("hollow", ink), WallStyle("solid", ink), _wall_style(chance, ink)])
     pen = chance.uniform(0.008, 0.028) if chance.happens(0.85) else chance.uniform(0.028, 0.05)
-    floors = chance.weighted({"plain": 22, "tinted": 3, "pastel": 3, "vivid": 3, "ruled": 2.5, "boarded": 2, "dark": 1})
+    floors = chance.weighted(
+        {"plain": 22, "tinted": 3, "corridors": 1.5, "pastel": 3, "vivid": 3, "ruled": 2.5, "boarded": 2, "dark": 1}
+    )
     style = Style(
         outer_walls=outer,
         inner_walls=outer if chance.happens(0.72) else plainer,
@@ -86,7 +94,7 @@ def random_style(chance: Chance) -> Style:
         door_degrees=chance.weighted({90: 8, chance.uniform(25, 70): 2}),
         door_arc=chance.weighted({"solid": 12, "dashed": 2, "chord": 1.5, "filled": 1, "none": 2}),
         thick_leaves=chance.happens(0.4),
-        slider=chance.choice(["two leaves", "one line", "surface"]),
+        slider=chance.choice(["two leaves", "one line", "surface", "pocket"]),
         thresholds=chance.weighted({0: 6, 1: 1.5, 2: 2.5}),
         frames=chance.happens(0.3),
         window=chance.weighted(
@@ -118,6 +126,11 @@ def random_style(chance: Chance) -> Style:
         dimensions=chance.happens(0.45),
         title_block=chance.happens(0.4),
         clutter=chance.choice([0, 0, 0.15, 0.3, 0.6]),
+        bold=chance.happens(0.2),
+        letter_width=chance.choice([1, 1, chance.uniform(0.65, 1.25)]),
+        captions_in_corners=chance.happens(0.15),
+        furniture_on_top=chance.happens(0.15),
+        backdrop=hue(chance, (0.1, 0.9), (0, 0.5)) if chance.happens(0.04) else None,
     )
     if floors == "dark":
         light = {name: hue(chance, (0.55, 0.9)) for name in ("ink", "faint_ink", "opening_ink", "wall_ink")}

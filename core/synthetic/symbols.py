@@ -151,6 +151,63 @@ def car(chance: Chance) -> Symbol:
     return Symbol(4.3, 1.8, [oval(2.15, 0.9, 2.15, 0.9, 5)], [oval(2.3, 0.9, 1.3, 0.75, 5), box(1.7, 0.25, 3.0, 1.55)])
 
 
+def shelves(chance: Chance) -> Symbol:
+    width, depth, unit = chance.uniform(3, 8), chance.uniform(0.3, 0.8), chance.uniform(0.6, 1.2)
+    details = [line((x, 0), (x, depth)) for x in np.arange(unit, width - 0.2, unit)] * chance.happens(0.8)
+    details += [line((0, depth / 2), (width, depth / 2))] * chance.happens(0.7)
+    return Symbol(width, depth, [box(0, 0, width, depth)], details)
+
+
+def seat_row(chance: Chance) -> Symbol:
+    count, roundness = chance.randint(5, 14), chance.choice([2, 12])
+    chairs = [oval(0.55 * seat + 0.275, 0.25, 0.26, 0.24, roundness) for seat in range(count)] * chance.happens(0.8)
+    top = [box(0, 0.5, 0.55 * count, 0.8)] * (not chairs or chance.happens(0.5))
+    return Symbol(0.55 * count, 0.8, chairs + top, [])
+
+
+def bench_desks(chance: Chance) -> Symbol:
+    """Desks back to back, perhaps with screens between them."""
+    count, each, screened = chance.randint(1, 4), chance.uniform(1.3, 2), chance.happens(0.4)
+    solids = [oval(each * (seat + 0.5), y, 0.24, 0.24, 3) for seat in range(count) for y in (0.35, 2.45)]
+    solids += [box(each * seat, y, each * (seat + 1), y + 0.75) for seat in range(count) for y in (0.65, 1.4)]
+    screens = [box(each * seat - 0.02, 0, each * seat + 0.02, 2.8) for seat in range(count + 1)] * screened
+    return Symbol(each * count, 2.8, solids, screens)
+
+
+def stalls(chance: Chance) -> Symbol:
+    """Cubicles, which are fittings of their washroom and not rooms."""
+    count, each, depth = chance.randint(2, 4), chance.uniform(0.8, 1), chance.uniform(1.2, 1.5)
+    turn, way = np.linspace(0, np.pi / 2, 8), chance.sign()
+    solids, details = [], []
+    for left in each * np.arange(count):
+        solids += [oval(left + each / 2, 0.42, 0.18, 0.27), box(left + each / 2 - 0.2, 0, left + each / 2 + 0.2, 0.2)]
+        arc = np.c_[left + 0.1 + 0.6 * np.cos(turn), depth + way * 0.6 * np.sin(turn)]
+        details += [line((left, 0), (left, depth), (left + 0.1, depth)), np.r_[arc, [(left + 0.1, depth)]]]
+        details.append(line((left + 0.7, depth), (left + each, depth), (left + each, 0)))
+    return Symbol(each * count, depth, solids, details)
+
+
+def worktop(chance: Chance) -> Symbol:
+    width, depth = chance.uniform(1.5, 5), chance.uniform(0.5, 0.9)
+    return Symbol(width, depth, [box(0, 0, width, depth)], equipment(chance).details[:2] * (width > 2))
+
+
+def stairwell(chance: Chance, width: float, depth: float) -> Symbol:
+    """Two flights and a landing, or a spiral, that fill a room's width."""
+    if width < 3.2 and chance.happens(0.2):
+        radius, turns = min(width, depth) / 2, np.linspace(0, chance.uniform(4.5, 6.2), 16)
+        spokes = [radius * (1 + np.outer([0.1, 1], (np.cos(turn), np.sin(turn)))) for turn in turns]
+        return Symbol(2 * radius, 2 * radius, [oval(radius, radius, radius)], spokes)
+    landing, well = min(width / 2, 1.4), chance.choice([0.02, 0.06, 0.2])
+    run = min(depth - 1.0, landing + chance.uniform(1.8, 3.3))
+    flights = ((0, width / 2 - well), (width / 2 + well, width))
+    details = [line((a, y), (b, y)) for a, b in flights for y in np.arange(run, landing, -0.28)]
+    details.append(box(width / 2 - well, landing, width / 2 + well, run))
+    details += [line((0, run - 1.3), (width / 2, run - 0.6))] * chance.happens(0.5)
+    walk = line((width / 4, run), (width / 4, landing / 2), (0.75 * width, landing / 2), (0.75 * width, run))
+    return Symbol(width, run, [box(0, 0, width, run)], details + [walk] * chance.happens(0.5))
+
+
 def stairs(chance: Chance) -> Symbol:
     tread = chance.uniform(0.22, 0.3)
     if chance.happens(0.12):
@@ -184,7 +241,10 @@ AGAINST_WALLS: dict[str, list[Callable[[Chance], Symbol]]] = {
     "meeting": [cupboard, plant],
     "open plan": [cupboard, cupboard, sofa, plant],
     "classroom": [desk, cupboard, basin],
-    "ward": [bed, basin, cupboard, desk],
+    "ward": [bed, basin, couch, cupboard, desk, worktop],
+    "washroom": [stalls, stalls, basin, basin, basin],
+    "workshop": [worktop, worktop, equipment, equipment, shelves],
+    "library": [shelves, desk],
     "stairs": [stairs, stairs, stairs],
     "porch": [plant, sofa],
 }
@@ -193,7 +253,12 @@ FREE_STANDING: dict[str, Callable[[Chance], Symbol]] = {
     "living": table,
     "kitchen": table,
     "meeting": table,
-    "open plan": desk,
-    "classroom": desk,
     "garage": car,
+}
+IN_ROWS: dict[str, list[Callable[[Chance], Symbol]]] = {
+    "open plan": [desk, bench_desks, bench_desks, table, seats],
+    "classroom": [desk, seat_row, seats],
+    "library": [shelves],
+    "lecture": [seat_row],
+    "workshop": [worktop, equipment, shelves],
 }
