@@ -58,7 +58,7 @@ $(LINK):
 	ln -sfn ../.. $@
 
 $(ENGINE): resources/requirements.txt resources/requirements-variants.txt | $(LINK)
-	cd .build/plugins && $(PYTHON) -m floorgraph.core.environment $(CURDIR)/.venv
+	cd .build/plugins && $(PYTHON) -m floorgraph.core.app.environment $(CURDIR)/.venv
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 

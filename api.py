@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import networkx
 
-from .core.cli import execute
-from .core.errors import FloorgraphError
+from .core.app.cli import execute
+from .core.base.errors import FloorgraphError
+from .core.base.progress import silent
 from .core.exports.building import building_from
 from .core.exports.graphml import room_graph
-from .core.layers import Layer
-from .core.progress import silent
-from .core.results import read_result
+from .core.geometry.layers import Layer
+from .core.results.result import read_result
 
 __all__ = ["FloorgraphError", "Layer", "Result", "digitize", "open_result", "run"]
 

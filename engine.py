@@ -11,4 +11,4 @@ if package and package.loader and __name__ in ("__main__", "__mp_main__"):
     package.loader.exec_module(sys.modules["floorgraph"])
 
 if __name__ == "__main__":
-    importlib.import_module("floorgraph.core.server").serve()
+    importlib.import_module("floorgraph.core.app.server").serve()

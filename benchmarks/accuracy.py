@@ -1,6 +1,6 @@
 """`floorgraph digitize` on the test folders, in both editions."""
 
-from floorgraph.core.choices import EDITIONS
+from floorgraph.core.base.choices import EDITIONS
 
 from .bench import SETS, Bench, table, with_cvc_mean
 

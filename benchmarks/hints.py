@@ -9,12 +9,12 @@ import shapely
 from rasterio import features
 from rasterio.transform import Affine
 
-from floorgraph.core.choices import EDITIONS
-from floorgraph.core.classes import CLASSES
+from floorgraph.core.base.choices import EDITIONS
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.geometry.layers import Layer, filled, stacked
 from floorgraph.core.hints.hints import STRUCTURE
-from floorgraph.core.layers import Layer, filled, stacked
-from floorgraph.core.raster.reading import read_plan
-from floorgraph.core.storage import write_layers
+from floorgraph.core.results.storage import write_layers
+from floorgraph.core.sources.reading import read_plan
 from training.sets import pictures
 
 from .bench import SETS, Bench, on_all_cores, table, with_cvc_mean
@@ -23,7 +23,7 @@ SMALLEST_ROOM_M2, SMALLEST_OPENING_M2 = 0.5, 0.05
 
 
 def _trace(edition: str, results: Path, path: Path) -> None:
-    from floorgraph.core.learning.model import load_model
+    from floorgraph.core.classify.model import load_model
 
     plan = read_plan(path)
     hints = load_model(edition).reader.hints(plan.picture)

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from floorgraph.core.choices import NETWORKS
-from floorgraph.core.corrections import transfer_labels
-from floorgraph.core.layers import Layer, stacked
+from floorgraph.core.base.choices import NETWORKS
+from floorgraph.core.geometry.coverage import holder_of
+from floorgraph.core.geometry.layers import Layer, stacked
 from floorgraph.core.learning.labelled import labelled_graphs
 from floorgraph.core.learning.train import Options, train
-from floorgraph.core.raster.reading import Plan
-from floorgraph.core.regions.coverage import holder_of
+from floorgraph.core.regions.corrections import transfer_labels
 from floorgraph.core.regions.vectorize import Settings, vectorize
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.results.storage import read_layer, write_layers
+from floorgraph.core.sources.reading import Plan
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from floorgraph.core.choices import NETWORKS
-from floorgraph.core.layers import Layer
+from floorgraph.core.base.choices import NETWORKS
+from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.learning.labelled import labelled_graphs
 from floorgraph.core.learning.scores import scores_of
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.results.storage import read_layer, write_layers
 from training.sets import pictures
 
 from .bench import Bench, floorgraph, on_all_cores, table

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from floorgraph.core.classes import CLASSES
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.geometry.overlap import overlaps
 from floorgraph.core.hints.examples import bits
-from floorgraph.core.layers import Layer
-from floorgraph.core.regions.overlap import overlaps
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.results.storage import read_layer, write_layers
 from floorgraph.core.synthetic.labels import write_set
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style, WallStyle

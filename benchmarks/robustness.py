@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from rasterio.transform import Affine
 
-from floorgraph.core.ground import moved
-from floorgraph.core.raster.reading import PIXELS
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.geometry.ground import moved
+from floorgraph.core.results.storage import read_layer, write_layers
+from floorgraph.core.sources.reading import PIXELS
 from training.sets import pictures
 from training.warping import warped
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from floorgraph.core.layers import Layer
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.results.storage import read_layer, write_layers
 from floorgraph.core.synthetic.labels import write_set
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style

@@ -7,11 +7,11 @@ import sys
 import time
 from pathlib import Path
 
-from floorgraph.core.cli import execute
+from floorgraph.core.app.cli import execute
+from floorgraph.core.base.progress import silent
 from floorgraph.core.graph.graph import build_graph
-from floorgraph.core.progress import silent
-from floorgraph.core.raster.reading import read_plan
 from floorgraph.core.regions.vectorize import vectorize
+from floorgraph.core.sources.reading import read_plan
 from training.sets import pictures
 
 from .bench import Bench, Cost, floorgraph, on_all_cores, table, timed

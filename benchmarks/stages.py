@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from floorgraph.core import fields
-from floorgraph.core.building.assemble import assemble
-from floorgraph.core.classes import CLASSES
-from floorgraph.core.layers import Layer
-from floorgraph.core.regions.overlap import overlaps
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.base import fields
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.geometry.overlap import overlaps
+from floorgraph.core.results.storage import read_layer, write_layers
+from floorgraph.core.rooms.assemble import assemble
 from training.regions import true_classes
 from training.sets import LabelledPlan, labelled_plans
 

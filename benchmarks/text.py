@@ -8,10 +8,10 @@ import shapely
 from lxml import etree
 from rasterio.transform import Affine
 
-from floorgraph.core.cli import execute
-from floorgraph.core.progress import silent
-from floorgraph.core.regions.overlap import best_pairs, over_union, overlaps
-from floorgraph.core.storage import read_layer
+from floorgraph.core.app.cli import execute
+from floorgraph.core.base.progress import silent
+from floorgraph.core.geometry.overlap import best_pairs, over_union, overlaps
+from floorgraph.core.results.storage import read_layer
 from floorgraph.core.synthetic.labels import write_set
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style

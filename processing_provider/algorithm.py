@@ -15,9 +15,9 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.errors import FloorgraphError
-from ..core.files import RESOURCES
-from ..core.interface import Command, Kind, Parameter
+from ..core.base.errors import FloorgraphError
+from ..core.base.files import RESOURCES
+from ..core.base.interface import Command, Kind, Parameter
 from . import engine, interpreter, proxy
 from .inputs import Inputs
 from .outputs import DESTINATIONS, Outputs

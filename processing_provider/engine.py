@@ -13,7 +13,7 @@ from typing import IO
 
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
-from ..core.environment import NO_WINDOW
+from ..core.app.environment import NO_WINDOW
 from . import interpreter
 from .wording import tr
 

@@ -18,7 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..core.interface import LAYER_SEPARATOR, Kind, Parameter
+from ..core.base.interface import LAYER_SEPARATOR, Kind, Parameter
 from .parameters import SOURCE_TYPES
 from .wording import tr
 

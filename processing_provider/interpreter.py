@@ -7,7 +7,7 @@ from pathlib import Path
 from qgis.core import QgsApplication, QgsProcessingException, QgsSettings
 from qgis.PyQt.QtGui import QIcon
 
-from ..core import environment
+from ..core.app import environment
 from .wording import tr
 
 SETTING = "FLOORGRAPH_PYTHON"

@@ -14,7 +14,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..core.interface import LAYER_SEPARATOR, Command, Kind, Parameter
+from ..core.base.interface import LAYER_SEPARATOR, Command, Kind, Parameter
 from . import styling
 from .inputs import file_of, temporary
 from .packages import OpenPackage, layers_showing, table_names

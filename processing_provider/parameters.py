@@ -3,7 +3,7 @@
 from qgis import core as qgs
 from qgis.core import Qgis
 
-from ..core.interface import Kind, Parameter
+from ..core.base.interface import Kind, Parameter
 from .wording import tr
 
 Source = Qgis.ProcessingSourceType

@@ -1,4 +1,4 @@
-"""Put the styles of `core.styles` on layers in QGIS."""
+"""Put the styles of `core.base.styles` on layers in QGIS."""
 
 from functools import partial
 from typing import ClassVar
@@ -16,7 +16,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtXml import QDomDocument
 
-from ..core.styles import styles
+from ..core.base.styles import styles
 
 
 def apply(layer: QgsVectorLayer, name: str) -> None:

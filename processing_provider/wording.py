@@ -3,7 +3,7 @@
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QCoreApplication, QTranslator
 
-from ..core.files import RESOURCES
+from ..core.base.files import RESOURCES
 
 
 def install() -> QTranslator:

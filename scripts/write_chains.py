@@ -3,7 +3,7 @@
 from qgis import core as qgs
 from qgis.PyQt.QtCore import QPointF
 
-from floorgraph.core.files import RESOURCES
+from floorgraph.core.base.files import RESOURCES
 from floorgraph.processing_provider.provider import FloorgraphProvider
 
 Source = qgs.QgsProcessingModelChildParameterSource

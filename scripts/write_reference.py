@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
+from floorgraph.core.base.interface import Command, Kind, Parameter
 from floorgraph.core.commands import COMMANDS
-from floorgraph.core.interface import Command, Kind, Parameter
 
 OPENING = """# Algorithms
 

@@ -5,14 +5,14 @@ import numpy as np
 import shapely
 from rasterio.transform import Affine
 
-from floorgraph.core.classes import CLASSES
-from floorgraph.core.cli import execute
-from floorgraph.core.ground import moved
+from floorgraph.core.app.cli import execute
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.base.progress import silent
+from floorgraph.core.geometry.coverage import holder_of
+from floorgraph.core.geometry.ground import moved
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.geometry.overlap import best_pairs, over_union, overlaps
 from floorgraph.core.hints.hints import Hints
-from floorgraph.core.layers import Layer
-from floorgraph.core.progress import silent
-from floorgraph.core.regions.coverage import holder_of
-from floorgraph.core.regions.overlap import best_pairs, over_union, overlaps
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style
 

@@ -11,20 +11,20 @@ import shapely
 import torch
 from rasterio.transform import Affine
 
-from floorgraph.core.classes import CLASSES
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.classify.classifier import Classifier
+from floorgraph.core.classify.encoding import RICH, encode, features, joined
+from floorgraph.core.classify.model import Model
+from floorgraph.core.geometry.ground import moved
 from floorgraph.core.graph.graph import build_graph
-from floorgraph.core.ground import moved
 from floorgraph.core.hints.examples import ANYTHING, bits
 from floorgraph.core.hints.network import HintNetwork
 from floorgraph.core.hints.prediction import Reader
-from floorgraph.core.learning.classifier import Classifier
-from floorgraph.core.learning.encoding import RICH, encode, features, joined
 from floorgraph.core.learning.fitting import Lesson, Schedule, fit
-from floorgraph.core.learning.model import Model
 from floorgraph.core.learning.train import remembered
-from floorgraph.core.raster.reading import PIXELS, Plan, read_plan
-from floorgraph.core.raster.tone import dark_on_light
 from floorgraph.core.regions.vectorize import Settings, vectorize
+from floorgraph.core.sources.reading import PIXELS, Plan, read_plan
+from floorgraph.core.sources.tone import dark_on_light
 from floorgraph.core.synthetic.plans import generate
 
 from .regions import allowed_shares, best_classes, nearly_as_hinted

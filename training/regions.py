@@ -3,13 +3,13 @@
 import numpy as np
 import shapely
 
-from floorgraph.core.arrays import Floats, Geometries, Mask, Names
-from floorgraph.core.classes import CLASSES
-from floorgraph.core.fields import HINTS
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.base.fields import HINTS
+from floorgraph.core.geometry.arrays import Floats, Geometries, Mask, Names
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.geometry.overlap import overlaps
 from floorgraph.core.hints.examples import bits
 from floorgraph.core.hints.hints import STRUCTURE
-from floorgraph.core.layers import Layer
-from floorgraph.core.regions.overlap import overlaps
 
 from .sets import LabelledPlan
 

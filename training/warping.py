@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from rasterio.transform import Affine
 
-from floorgraph.core.arrays import Image
-from floorgraph.core.raster.tone import resized
+from floorgraph.core.geometry.arrays import Image
+from floorgraph.core.sources.tone import resized
 
 
 def warped(picture: Image, change: Affine) -> tuple[Image, Affine]:

@@ -9,7 +9,7 @@ from qgis.gui import QgsEditorWidgetWrapper
 from qgis.PyQt import QtWidgets as widgets
 from qgis.PyQt.QtCore import QStringListModel
 
-from ..core.classes import CLASSES, class_name
+from ..core.base.classes import CLASSES, class_name
 
 DONE = "floorgraph_class_list"
 

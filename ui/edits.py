@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from qgis.core import Qgis, QgsFeature, QgsFeatureRequest, QgsGeometry, QgsPointXY, QgsVectorLayer
 
-from ..core import fields
-from ..core.classes import class_name
+from ..core.base import fields
+from ..core.base.classes import class_name
 from .queue import is_checked, text_of
 
 THICKNESS_SHARE = 0.12  # of a gap's width, where there is no wall to go by

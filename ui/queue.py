@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsGeometry, QgsVectorLayer
 
-from ..core.classes import BUILT_IN, Role, class_name
-from ..core.fields import DOUBTFUL_BELOW
+from ..core.base.classes import BUILT_IN, Role, class_name
+from ..core.base.fields import DOUBTFUL_BELOW
 
 STRUCTURE_WEIGHT = 3.0  # a wrong wall or door joins or splits rooms; a wrong chair changes nothing
 
@@ -25,7 +25,7 @@ def text_of(feature: QgsFeature, field: str) -> str | None:
 
 
 def is_checked(feature: QgsFeature) -> bool:
-    """The rule of `core.corrections`, for one feature."""
+    """The rule of `core.regions.corrections`, for one feature."""
     name = class_name(text_of(feature, "class"))
     return feature["checked"] == 1 or (name is not None and name != class_name(text_of(feature, "predicted")))
 

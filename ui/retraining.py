@@ -8,7 +8,7 @@ from qgis.core import Qgis, QgsApplication, QgsProcessing, QgsProcessingUtils, Q
 from qgis.PyQt import QtWidgets as widgets
 from qgis.PyQt.QtCore import Qt
 
-from ..core.choices import EDITIONS
+from ..core.base.choices import EDITIONS
 from ..processing_provider.inputs import file_of
 from ..processing_provider.outputs import picture_of
 from ..processing_provider.wording import tr

@@ -12,8 +12,8 @@ from qgis.PyQt import QtWidgets as widgets
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, QIcon, QKeySequence, QPixmap
 
-from ..core.classes import CLASSES, class_name, colour
-from ..core.interface import LAYER_SEPARATOR
+from ..core.base.classes import CLASSES, class_name, colour
+from ..core.base.interface import LAYER_SEPARATOR
 from ..processing_provider import styling
 from ..processing_provider.inputs import file_of
 from ..processing_provider.wording import tr

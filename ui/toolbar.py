@@ -7,7 +7,7 @@ from qgis.core import Qgis
 from qgis.PyQt import QtWidgets as widgets
 from qgis.PyQt.QtCore import Qt
 
-from ..core.files import SAMPLE_PLAN
+from ..core.base.files import SAMPLE_PLAN
 from ..processing_provider import interpreter
 from ..processing_provider.algorithm import icon
 from ..processing_provider.wording import tr

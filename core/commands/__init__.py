@@ -2,7 +2,7 @@
 
 import importlib
 
-from ..interface import Command
+from ..base.interface import Command
 
 NAMES = (
     *("digitize", "digitizefolder"),

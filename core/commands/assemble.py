@@ -1,14 +1,14 @@
 from argparse import Namespace
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 
 LAYERS = ("rooms", "walls", "openings", "wall_lines", "routes", "texts", "problems")
 
 
 def run(options: Namespace, progress: Progress) -> None:
-    from .. import jobs
+    from .jobs import digitize as jobs
 
     jobs.assemble_file(options, progress)
 

@@ -1,16 +1,16 @@
 from argparse import Namespace
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 
 
 def run(options: Namespace, progress: Progress) -> None:
+    from ..geometry.layers import stacked
+    from ..geometry.plans import each_plan, with_ids
     from ..graph.edges import edge_layer, node_layer
     from ..graph.graph import build_graph
-    from ..graph.plans import each_plan, with_ids
-    from ..layers import stacked
-    from ..storage import read_layer, write_outputs
+    from ..results.storage import read_layer, write_outputs
 
     regions = with_ids(read_layer(options.input, "regions"))
     edges, nodes = [], []

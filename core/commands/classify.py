@@ -1,19 +1,19 @@
 from argparse import Namespace
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 
 
 def run(options: Namespace, progress: Progress) -> None:
-    from ..results import write_regions
-    from ..storage import in_crs, read_layer
+    from ..results.result import write_regions
+    from ..results.storage import in_crs, read_layer
 
     regions = read_layer(options.input, "regions")
     edges = in_crs(read_layer(options.edges, "edges"), regions.crs) if options.edges else None
 
-    from ..learning.classify import classify
-    from ..learning.model import load_model
+    from ..classify.classify import classify
+    from ..classify.model import load_model
 
     write_regions(
         options.output, classify(regions, load_model(options.model or options.edition), edges, progress=progress)

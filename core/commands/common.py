@@ -1,7 +1,7 @@
 """Parameters that several algorithms share."""
 
-from ..choices import EDITIONS, METHODS
-from ..interface import Kind, Parameter
+from ..base.choices import EDITIONS, METHODS
+from ..base.interface import Kind, Parameter
 
 ONE_STEP, STAGES, LEARNING, ONWARDS = "Digitize", "Stages", "Train", "Place and export"
 

@@ -1,12 +1,12 @@
 from argparse import Namespace
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 
 
 def run(options: Namespace, progress: Progress) -> None:
-    from ..walls.job import detect_walls_file
+    from .jobs.detectwalls import detect_walls_file
 
     detect_walls_file(options, progress)
 

@@ -1,12 +1,12 @@
 from argparse import Namespace
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 
 
 def run(options: Namespace, progress: Progress) -> None:
-    from ..folders import run_on_folder
+    from ..app.folders import run_on_folder
     from . import digitize
 
     one_plan = {parameter.name.lower(): None for parameter in (*common.ONE_PLAN, *common.TWO_POINTS, common.DIVIDERS)}

@@ -1,18 +1,18 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 from .train import FIGURES, FOLDER, LABELLED, REPORT_TYPES
 
 
 def run(options: Namespace, progress: Progress) -> dict[str, float]:
+    from ..classify.model import load_model
     from ..learning.labelled import labelled_graphs
-    from ..learning.model import load_model
     from ..learning.report import write_report
     from ..learning.scores import evaluate
-    from ..storage import read_region_layers
+    from ..results.storage import read_region_layers
 
     model = load_model(options.model or options.edition)
     plans = labelled_graphs(read_region_layers([*options.input, options.folder]))

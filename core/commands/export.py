@@ -3,9 +3,9 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import FloorgraphError
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.errors import FloorgraphError
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 
 FORMATS = {  # the title, and the module and function in `core.exports` that write it
@@ -21,10 +21,10 @@ FORMATS = {  # the title, and the module and function in `core.exports` that wri
 
 
 def run(options: Namespace, progress: Progress) -> None:
+    from ..base.files import whole_file
     from ..exports.building import building_from
-    from ..files import whole_file
-    from ..options import parse_levels
-    from ..results import read_whole_result
+    from ..results.result import read_whole_result
+    from .jobs.options import parse_levels
 
     suffix = options.output.suffix.lower()
     if suffix not in FORMATS:

@@ -1,12 +1,12 @@
 from argparse import Namespace
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common, digitize
 
 
 def run(options: Namespace, progress: Progress) -> dict[str, float]:
-    from ..placing.job import place_file
+    from .jobs.place import place_file
 
     return {"MISFIT": place_file(options, progress)}
 

@@ -1,12 +1,12 @@
 from argparse import Namespace
 
-from ..errors import FloorgraphError
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.errors import FloorgraphError
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 
 
 def run(options: Namespace, progress: Progress) -> None:
-    from ..environment import set_up
+    from ..app.environment import set_up
 
     if options.folder is None:
         raise FloorgraphError("Say where the engine is to go, with --folder.")

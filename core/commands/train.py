@@ -1,10 +1,10 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from ..choices import EDITIONS, NETWORKS
-from ..errors import FloorgraphError
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress, within
+from ..base.choices import EDITIONS, NETWORKS
+from ..base.errors import FloorgraphError
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress, within
 from . import common
 
 LABELLED = Parameter(
@@ -24,11 +24,11 @@ FEATURES = {"usual": "The network's usual ones", "rich": "Rich", "paper": "The p
 
 
 def run(options: Namespace, progress: Progress) -> dict[str, float]:
+    from ..classify.model import load_model, save_model
     from ..learning.labelled import labelled_graphs
-    from ..learning.model import load_model, save_model
     from ..learning.report import write_report
     from ..learning.train import Options, train
-    from ..storage import read_region_layers
+    from ..results.storage import read_region_layers
 
     start = load_model(options.model or options.edition) if options.model or options.edition != "none" else None
     features = None if options.features == "usual" else options.features

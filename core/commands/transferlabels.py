@@ -1,14 +1,14 @@
 from argparse import Namespace
 
-from ..interface import Command, Kind, Parameter
-from ..progress import Progress
+from ..base.interface import Command, Kind, Parameter
+from ..base.progress import Progress
 from . import common
 
 
 def run(options: Namespace, progress: Progress) -> None:
-    from ..corrections import transfer_labels
-    from ..results import write_regions
-    from ..storage import in_crs, read_layer
+    from ..regions.corrections import transfer_labels
+    from ..results.result import write_regions
+    from ..results.storage import in_crs, read_layer
 
     regions = read_layer(options.input, "regions")
     labels = in_crs(read_layer(options.labels, "truth"), regions.crs)

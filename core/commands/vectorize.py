@@ -1,12 +1,12 @@
 from argparse import Namespace
 
-from ..interface import Command
-from ..progress import Progress
+from ..base.interface import Command
+from ..base.progress import Progress
 from . import common
 
 
 def run(options: Namespace, progress: Progress) -> None:
-    from .. import jobs
+    from .jobs import digitize as jobs
 
     jobs.vectorize_file(options, progress)
 

@@ -8,18 +8,18 @@ import numpy as np
 import shapely
 from rasterio.transform import Affine
 
-from ..arrays import Floats, Geometries
-from ..building.passages import Passages, find_passages
-from ..building.routes import middles
-from ..building.scale import ESTIMATE
-from ..errors import FloorgraphError
-from ..graph.plans import polygonal, with_ids
-from ..ground import local_frame, moved
-from ..layers import Layer
-from ..placing.place import known_scale
-from ..regions.coverage import holder_of
-from ..regions.overlap import overlaps
-from ..storage import in_crs
+from ..base.errors import FloorgraphError
+from ..geometry.arrays import Floats, Geometries
+from ..geometry.coverage import holder_of
+from ..geometry.ground import local_frame, moved
+from ..geometry.layers import Layer
+from ..geometry.overlap import overlaps
+from ..geometry.plans import polygonal, with_ids
+from ..results.placing.place import known_scale
+from ..results.storage import in_crs
+from ..rooms.passages import Passages, find_passages
+from ..rooms.routes import middles
+from ..rooms.scale import ESTIMATE
 
 SLAB_M, LEAF_M = 0.3, 0.04
 DOOR_HEAD_M, SILL_M, WINDOW_HEAD_M = 2.1, 0.9, 2.1

@@ -10,8 +10,8 @@ from ezdxf.enums import TextEntityAlignment
 from rasterio.crs import CRS
 from rasterio.transform import Affine
 
-from ..classes import colour
-from ..ground import moved
+from ..base.classes import colour
+from ..geometry.ground import moved
 from .building import Building
 
 TEXT_HEIGHT_M = 0.2

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 import trimesh
 
-from ..classes import colour
+from ..base.classes import colour
 from .building import Building
 
 Z_UP_TO_Y_UP = trimesh.transformations.rotation_matrix(-np.pi / 2, (1, 0, 0))

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from rasterio.crs import CRS
 
-from ..errors import FloorgraphError
-from ..files import version
+from ..base.errors import FloorgraphError
+from ..base.files import version
 from .building import Building, Storey
 
 try:

@@ -12,8 +12,8 @@ import numpy as np
 import shapely
 from rasterio.warp import transform
 
-from ..errors import FloorgraphError
-from ..files import version
+from ..base.errors import FloorgraphError
+from ..base.files import version
 from .building import Building, Storey
 
 CATEGORIES = {

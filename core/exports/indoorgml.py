@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from rasterio.crs import CRS
 
-from ..regions.coverage import segments_of
+from ..geometry.coverage import segments_of
 from .building import Building, Room, Storey
 
 NAMESPACES = {

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from ..spreadsheets import inert
+from ..base.spreadsheets import inert
 from .building import Building
 
 HEADINGS = ("level", "room_id", "number", "name", "type", "area_m2", "scale_source")

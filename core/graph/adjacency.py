@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from ..arrays import Geometries
-from ..regions.coverage import Borders, Segments, segments_of, summed, twins
+from ..geometry.arrays import Geometries
+from ..geometry.coverage import Borders, Segments, segments_of, summed, twins
 
 GAP_SHARE = 0.2  # of a usual region's half width: what a foreign layer may leave between neighbours
 MOST_PROBES = 400_000

@@ -3,11 +3,11 @@
 import numpy as np
 import shapely
 
-from .. import fields
-from ..arrays import Integers
-from ..errors import FloorgraphError
-from ..layers import Layer
-from ..regions.coverage import Borders, holder_of, summed
+from ..base import fields
+from ..base.errors import FloorgraphError
+from ..geometry.arrays import Integers
+from ..geometry.coverage import Borders, holder_of, summed
+from ..geometry.layers import Layer
 from .graph import RegionGraph
 
 

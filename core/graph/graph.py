@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from .. import fields
-from ..arrays import Floats, Geometries, Mask
-from ..ground import local_frame, moved
-from ..layers import Layer
-from ..regions.coverage import Borders
+from ..base import fields
+from ..geometry.arrays import Floats, Geometries, Mask
+from ..geometry.coverage import Borders
+from ..geometry.ground import local_frame, moved
+from ..geometry.layers import Layer
 from . import shape
 from .adjacency import find_borders
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries
-from ..regions.coverage import segments_of
+from ..geometry.arrays import Floats, Geometries
+from ..geometry.coverage import segments_of
 
 GAUSS_POINTS, GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(3)  # exact to degree 5
 

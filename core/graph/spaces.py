@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..classes import CLASSES
+from ..base.classes import CLASSES
+from ..geometry.arrays import Floats
+from ..geometry.coverage import groups_of
 from ..hints.hints import STRUCTURE
-from ..regions.coverage import groups_of
 from .graph import RegionGraph
 
 

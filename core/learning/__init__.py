@@ -1,1 +1,1 @@
-"""The graph network, its training and its model file."""
+"""Training and scoring the networks."""

@@ -7,21 +7,21 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ..classes import CLASSES
-from ..corrections import transfer_labels
-from ..errors import FloorgraphError
+from ..base.classes import CLASSES
+from ..base.errors import FloorgraphError
+from ..base.interface import PLAN_SUFFIXES
+from ..base.progress import Progress, within
+from ..classify.model import Model
+from ..geometry.ground import moved
+from ..geometry.layers import Layer
+from ..geometry.plans import each_plan
 from ..graph.graph import build_graph
-from ..graph.plans import each_plan
-from ..ground import moved
 from ..hints.examples import ANYTHING, Example, bits, labelled_example
 from ..hints.tuning import tuned
-from ..interface import PLAN_SUFFIXES
-from ..layers import Layer
-from ..progress import Progress, within
-from ..raster.reading import PAGE_PICTURE, PIXELS, Plan, page_count, read_plan
+from ..regions.corrections import transfer_labels
 from ..regions.vectorize import vectorize
-from ..storage import in_crs
-from .model import Model
+from ..results.storage import in_crs
+from ..sources.reading import PAGE_PICTURE, PIXELS, Plan, page_count, read_plan
 
 DOOR_WIDTH_M = 0.8
 

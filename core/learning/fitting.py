@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..progress import Progress, silent
-from .classifier import Classifier
-from .encoding import HINT_NODE_FEATURES, RICH, Encoded, joined
+from ..base.progress import Progress, silent
+from ..classify.classifier import Classifier
+from ..classify.encoding import HINT_NODE_FEATURES, RICH, Encoded, joined
 
 REHEARSAL_WEIGHT = 1.0
 REHEARSED_PER_STEP = 3

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from rasterio.transform import Affine
 
-from ..arrays import Floats, Mask, Names
-from ..corrections import is_checked
-from ..errors import FloorgraphError
-from ..fields import DOUBTFUL_BELOW
+from ..base.errors import FloorgraphError
+from ..base.fields import DOUBTFUL_BELOW
+from ..geometry.arrays import Floats, Mask, Names
+from ..geometry.ground import moved
+from ..geometry.layers import Layer
+from ..geometry.plans import each_plan
 from ..graph.adjacency import find_borders
 from ..graph.graph import RegionGraph, build_graph
-from ..graph.plans import each_plan
-from ..ground import moved
-from ..layers import Layer
+from ..regions.corrections import is_checked
 
 CORRECTED, UNTOUCHED = 4.0, 0.5  # against 1 for a label that no model had a part in
 PAPER_AUGMENTATION = Affine.rotation(90) @ Affine.scale(0.7, -0.7)  # equation 9

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jinja2
 
-from ..files import RESOURCES, whole_file
+from ..base.files import RESOURCES, whole_file
 from .fitting import Curve
 from .scores import Scores
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Names
-from .classifier import Classifier
-from .classify import predict
+from ..classify.classifier import Classifier
+from ..classify.classify import predict
+from ..geometry.arrays import Floats, Names
 from .labelled import LabelledGraph
 
 

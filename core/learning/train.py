@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from ..errors import FloorgraphError
-from ..progress import Progress, silent, within
-from .classifier import Classifier
-from .classify import predict
-from .encoding import PAPER, RICH, Encoded, features, joined
+from ..base.errors import FloorgraphError
+from ..base.progress import Progress, silent, within
+from ..classify.classifier import Classifier
+from ..classify.classify import predict
+from ..classify.encoding import PAPER, RICH, Encoded, features, joined
+from ..classify.model import Model
 from .fitting import Curve, Lesson, Schedule, fit
 from .labelled import LabelledGraph
-from .model import Model
 from .scores import Scores, evaluate, scores_of
 
 FEWEST_PLANS_TO_VALIDATE = 5  # with fewer, every plan is needed for learning

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from ..arrays import Integers, Mask
-from ..raster.components import components
-from ..raster.ink import square
+from ..geometry.arrays import Integers, Mask
+from ..sheet.components import components
+from ..sheet.ink import square
 
 
 def ink_cells(ink: Mask, line_thickness: int, min_area: float, barrier: Mask | None = None) -> tuple[Integers, Mask]:

@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from ..arrays import Geometries
-from .coverage import dissolved, faces_of, merged
+from ..geometry.arrays import Geometries
+from ..geometry.coverage import dissolved, faces_of, merged
 
 REACH = 6.0  # pixels by which a line may stop short of the border that it was drawn to
 SLIVER = 4.0  # square pixels

@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from ..arrays import Integers, Mask
-from ..classes import CLASSES
+from ..base.classes import CLASSES
+from ..geometry.arrays import Integers, Mask
 from ..hints.hints import STRUCTURE
-from ..raster.ink import binarize, square
-from ..raster.sums import sums_by_label
+from ..sheet.ink import binarize, square
 from .cells import grow, ink_cells
 from .sheet import Sheet
+from .sums import sums_by_label
 
 KINDS = [index for index, name in enumerate(CLASSES) if name not in STRUCTURE]
 LINE_THICKNESS_M = 0.06

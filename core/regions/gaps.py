@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries
-from .coverage import segments_of
+from ..geometry.arrays import Floats, Geometries
+from ..geometry.coverage import segments_of
 from .sheet import Sheet
 
 THICKEST_WALL_M = 0.6

@@ -4,9 +4,9 @@ import numpy as np
 import shapely
 from rasterio.transform import Affine
 
-from ..arrays import Geometries
-from ..ground import moved
-from .coverage import dissolved, faces_of, holder_of, merged
+from ..geometry.arrays import Geometries
+from ..geometry.coverage import dissolved, faces_of, holder_of, merged
+from ..geometry.ground import moved
 from .floors import floor_labels
 from .gaps import gap_cutters
 from .openings import opening_cutters, railing_cutters

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Mask
-from ..raster.ink import square
-from .coverage import Segments, segments_of
+from ..geometry.arrays import Floats, Geometries, Mask
+from ..geometry.coverage import Segments, segments_of
+from ..sheet.ink import square
 from .sheet import Sheet
 from .snapping import ink_offsets
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Mask
+from ..geometry.arrays import Floats, Mask
 
 WOBBLE_M = 0.03  # how far a hint's outline strays from a straight wall
 ROUNDING_M = 0.05  # how much of each side a blurred corner takes

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from rasterio import features
 
-from ..arrays import Geometries, Mask
+from ..geometry.arrays import Geometries, Mask
 
 LINE_THICKNESS, MIN_AREA, WHITE_ABOVE = 2, 20, 235
 

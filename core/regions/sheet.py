@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Image
+from ..geometry.arrays import Floats, Image
 from ..hints.hints import STRUCTURE, Hints
-from ..raster.tone import grey, resized, stretched
+from ..sources.tone import grey, resized, stretched
 from .snapping import sample
 
 FINEST_SCALE = 170.0  # px/m; beyond this, pixels add noise and time but no precision

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
+from ..geometry.arrays import Floats, Image
 
 REACH_M = 0.07  # the hints are seldom further out
 SPREAD_M = 0.04

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Image, Mask
-from ..raster.ink import square
+from ..geometry.arrays import Floats, Geometries, Image, Mask
+from ..sheet.ink import square
 from .cells import grow
 from .outlines import Points, Side, straightened
 from .sheet import Sheet

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Geometries, Integers, Mask
+from ..geometry.arrays import Floats, Geometries, Integers, Mask
 
 TRUE_CORNER = 3  # pixels; where both arms are this long, a corner is not a step of a slanted line
 STRIP = 512  # rows compared at a time, to stay in the cache

@@ -8,24 +8,24 @@ import shapely
 from rasterio import features
 from rasterio.transform import Affine
 
-from .. import fields
-from ..arrays import Floats, Geometries
-from ..carrying import corrected_outlines
-from ..graph.plans import polygonal
-from ..ground import moved
+from ..base import fields
+from ..geometry.arrays import Floats, Geometries
+from ..geometry.coverage import dissolved, faces_of, merged
+from ..geometry.ground import moved
+from ..geometry.layers import Layer, filled
+from ..geometry.plans import polygonal
 from ..hints.hints import Hints
-from ..layers import Layer, filled
-from ..raster.ink import binarize, line_thickness
-from ..raster.reading import Plan
-from ..raster.sums import sums_by_label
-from ..raster.text import without_text
-from ..raster.tone import grey
+from ..results.carrying import corrected_outlines
+from ..sheet.ink import binarize, line_thickness
+from ..sheet.lettering import without_text
+from ..sources.reading import Plan
+from ..sources.tone import grey
 from . import paper
 from .cells import ink_cells
-from .coverage import dissolved, faces_of, merged
 from .cuts import cut
 from .hinted import hinted_regions
 from .sheet import Sheet
+from .sums import sums_by_label
 from .tracing import trace_borders
 
 IN_LINE = 0.05  # pixels; a vertex that strays less than this from its neighbours' line adds nothing

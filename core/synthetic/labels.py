@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..layers import Layer, filled, stacked
-from ..storage import write_layers
+from ..geometry.layers import Layer, filled, stacked
+from ..results.storage import write_layers
 from .plans import GeneratedPlan
 
 

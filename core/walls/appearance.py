@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.cluster.vq import kmeans2, vq
 
-from ..arrays import Floats, Image
+from ..geometry.arrays import Floats, Image
 
 WORDS = 300  # the paper's
 EXAMPLES, ROUNDS = 12_000, 5  # the paper clusters 75,000 patches, which here gave nothing more

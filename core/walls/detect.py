@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from rasterio.transform import Affine
 
-from ..arrays import Geometries, Image
-from ..ground import moved
-from ..raster.reading import Plan
-from ..regions.coverage import faces_of
+from ..geometry.arrays import Geometries, Image
+from ..geometry.coverage import faces_of
+from ..geometry.ground import moved
 from ..regions.tracing import trace_borders
+from ..sources.reading import Plan
 from .appearance import wall_probability
 from .drawing import prepare
 from .solid import snapped

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from rasterio.transform import Affine
 
-from ..arrays import Image
-from ..raster.ink import line_thickness, square
-from ..raster.tone import grey, resized
+from ..geometry.arrays import Image
+from ..sheet.ink import line_thickness, square
+from ..sources.tone import grey, resized
 
 LARGEST_SIDE = 4000  # the paper's limit
 TEXT_SHARE = 0.035  # of the sheet; a separate mark smaller than this is lettering or a symbol

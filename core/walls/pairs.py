@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Floats, Image, Integers, Mask
-from ..regions.coverage import groups_of
+from ..geometry.arrays import Floats, Image, Integers, Mask
+from ..geometry.coverage import groups_of
 from .drawing import Drawing
 
 ANGLE_STEP, SHORTEST_LINE = 15, 10  # the paper's: degrees, pixels

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..arrays import Image
-from ..raster.ink import square
+from ..geometry.arrays import Image
+from ..sheet.ink import square
 from .drawing import Drawing
 from .structure import Notation
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Floats, Image, Integers, Mask
+from ..geometry.arrays import Floats, Image, Integers, Mask
 from .drawing import Drawing
 from .pairs import Segments, find_pairs, joined, skew_of
 

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drawn import LEFT_ROOM, RIGHT_ROOM, box, corner_count, corrected, layer, row_at, true_regions, two_rooms
-from floorgraph.core.building.assemble import Options, assemble
-from floorgraph.core.building.nibs import without_nibs
-from floorgraph.core.classes import parse_roles
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.layers import Layer, stacked
+from floorgraph.core.base.classes import parse_roles
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.geometry.layers import Layer, stacked
+from floorgraph.core.rooms.assemble import Options, assemble
+from floorgraph.core.rooms.nibs import without_nibs
 from floorgraph.core.synthetic.plans import generate
 
 METRIC = Options(units_per_metre=100)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from floorgraph.core.raster.components import components
-from floorgraph.core.raster.sums import sums_by_label
+from floorgraph.core.regions.sums import sums_by_label
+from floorgraph.core.sheet.components import components
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 12)), fill=st.nothing()), st.booleans())

@@ -3,12 +3,12 @@ import pytest
 import shapely
 
 from drawn import box, corrected, layer, run, two_rooms
-from floorgraph.core.corrections import transfer_labels, with_predictions
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.layers import Layer, stacked
-from floorgraph.core.regions.coverage import holder_of
-from floorgraph.core.results import read_result
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.geometry.coverage import holder_of
+from floorgraph.core.geometry.layers import Layer, stacked
+from floorgraph.core.regions.corrections import transfer_labels, with_predictions
+from floorgraph.core.results.result import read_result
+from floorgraph.core.results.storage import read_layer, write_layers
 
 
 def predicted(regions, name):

@@ -6,9 +6,9 @@ import shapely
 from PIL import Image
 
 from drawn import flat, run
-from floorgraph.core.cli import execute
-from floorgraph.core.raster.reading import Plan
-from floorgraph.core.storage import read_layer
+from floorgraph.core.app.cli import execute
+from floorgraph.core.results.storage import read_layer
+from floorgraph.core.sources.reading import Plan
 from floorgraph.core.synthetic.style import Style, WallStyle
 from floorgraph.core.walls.detect import detect_walls
 

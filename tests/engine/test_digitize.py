@@ -10,15 +10,15 @@ from PIL import Image
 from rasterio.transform import Affine
 
 from drawn import assert_covers, box, flat, indoor_rooms, matched, run
-from floorgraph.core.corrections import transfer_labels
+from floorgraph.core.classify.classify import classify
+from floorgraph.core.classify.model import load_model
+from floorgraph.core.geometry.ground import moved, to_metres
+from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.graph.edges import edge_layer
 from floorgraph.core.graph.graph import build_graph
-from floorgraph.core.ground import moved, to_metres
-from floorgraph.core.layers import Layer
-from floorgraph.core.learning.classify import classify
-from floorgraph.core.learning.model import load_model
-from floorgraph.core.results import read_result
-from floorgraph.core.storage import read_layer
+from floorgraph.core.regions.corrections import transfer_labels
+from floorgraph.core.results.result import read_result
+from floorgraph.core.results.storage import read_layer
 from floorgraph.core.synthetic.labels import label_layers
 from floorgraph.core.synthetic.style import Style, WallStyle
 
@@ -106,6 +106,6 @@ def test_commands_without_a_network_do_not_import_torch(picture, first_result, t
         [*map(str, command), "--output", str(tmp_path / f"{index}.gpkg")] for index, command in enumerate(commands)
     ]
     commands.append(["export", str(first_result), "--output", str(tmp_path / "rooms.gml")])
-    script = "import sys; from floorgraph.core.cli import main; "
+    script = "import sys; from floorgraph.core.app.cli import main; "
     script += f"sys.exit(any(map(main, {commands})) or 'torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

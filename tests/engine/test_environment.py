@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from floorgraph.core import environment
-from floorgraph.core.environment import State
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.progress import silent
+from floorgraph.core.app import environment
+from floorgraph.core.app.environment import State
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.base.progress import silent
 
 
 def touched(root, *names):

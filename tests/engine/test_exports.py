@@ -17,10 +17,10 @@ from lxml import etree
 from rasterio.transform import Affine
 
 from drawn import corrected, run, two_rooms
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.ground import moved, to_metres
-from floorgraph.core.layers import Layer
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.geometry.ground import moved, to_metres
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.results.storage import read_layer, write_layers
 
 NAMES = ['=1+1 "Tom\'s" <b> & \\P %%d ^J', "Küche Кухня 厨房"]
 AREA = 13.5

@@ -22,11 +22,11 @@ from PIL import Image
 
 import floorgraph
 from drawn import run
-from floorgraph.core.cli import main
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.app.cli import main
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.results.storage import read_layer, write_layers
 
-COMMAND = [sys.executable, "-c", "import sys; from floorgraph.core.cli import main; sys.exit(main())"]
+COMMAND = [sys.executable, "-c", "import sys; from floorgraph.core.app.cli import main; sys.exit(main())"]
 
 
 def encoded(picture, kind):
@@ -209,8 +209,8 @@ def test_stopping_the_engine_leaves_whole_files_and_no_process(stop, picture, fi
 
 ORPHANED_WRITER = """
 import multiprocessing, pathlib, sys, time
-from floorgraph.core.files import whole_file
-from floorgraph.core.folders import _start_worker
+from floorgraph.core.base.files import whole_file
+from floorgraph.core.app.folders import _start_worker
 
 def write():
     _start_worker(1)

@@ -10,10 +10,10 @@ from PIL import Image, ImageOps
 from rasterio.transform import Affine
 
 from drawn import box, flat, indoor_rooms, layer, matched, run
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.ground import moved, to_metres
-from floorgraph.core.raster.reading import PIXELS
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.geometry.ground import moved, to_metres
+from floorgraph.core.results.storage import read_layer, write_layers
+from floorgraph.core.sources.reading import PIXELS
 from floorgraph.core.synthetic.style import Style
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from rasterio import features
 
 from drawn import box, flat
-from floorgraph.core.classes import CLASSES
-from floorgraph.core.raster.reading import PIXELS
-from floorgraph.core.storage import layer_names, read_layer
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.results.storage import layer_names, read_layer
+from floorgraph.core.sources.reading import PIXELS
 from floorgraph.core.synthetic.canvas import Canvas
 from floorgraph.core.synthetic.labels import write_set
 from floorgraph.core.synthetic.plans import generate

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 from rasterio.transform import Affine
 
 from drawn import box, layer, run, two_rooms
-from floorgraph.core.errors import FloorgraphError
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.geometry.ground import moved, to_metres
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.geometry.plans import with_ids
 from floorgraph.core.graph import shape
 from floorgraph.core.graph.edges import borders_from, edge_layer
 from floorgraph.core.graph.graph import build_graph
-from floorgraph.core.graph.plans import with_ids
-from floorgraph.core.ground import moved, to_metres
-from floorgraph.core.layers import Layer
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.results.storage import read_layer, write_layers
 
 
 def pairs(graph):

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drawn import DOOR, assert_covers, box, corner_count, layer, painted, two_rooms
-from floorgraph.core import fields
-from floorgraph.core.building.assemble import Options, assemble
-from floorgraph.core.classes import CLASSES
+from floorgraph.core.base import fields
+from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.hints.hints import Hints
-from floorgraph.core.raster.reading import Plan
 from floorgraph.core.regions.vectorize import vectorize
+from floorgraph.core.rooms.assemble import Options, assemble
+from floorgraph.core.sources.reading import Plan
 
 
 def voted(picture, hints):

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from drawn import assert_covers, box, corner_count, row_at
+from floorgraph.core.geometry.coverage import faces_of
 from floorgraph.core.graph.graph import build_graph
-from floorgraph.core.raster.ink import binarize, line_thickness
-from floorgraph.core.raster.reading import Plan
-from floorgraph.core.raster.text import without_text
-from floorgraph.core.regions.coverage import faces_of
 from floorgraph.core.regions.tracing import trace_borders
 from floorgraph.core.regions.vectorize import Settings, vectorize
+from floorgraph.core.sheet.ink import binarize, line_thickness
+from floorgraph.core.sheet.lettering import without_text
+from floorgraph.core.sources.reading import Plan
 
 
 def paper(rows=300, columns=400):

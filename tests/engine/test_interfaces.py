@@ -7,8 +7,8 @@ import pytest
 
 import floorgraph
 from floorgraph import api
-from floorgraph.core.cli import main
-from floorgraph.core.files import version
+from floorgraph.core.app.cli import main
+from floorgraph.core.base.files import version
 
 ROOT = Path(floorgraph.__file__).parent
 

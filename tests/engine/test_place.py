@@ -8,14 +8,14 @@ from PIL import Image
 from rasterio.transform import Affine
 
 from drawn import box, corrected, flat, indoor_rooms, layer, run, two_rooms
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.ground import moved, to_metres
-from floorgraph.core.layers import Layer, stacked
-from floorgraph.core.placing.control_points import read_control_points
-from floorgraph.core.placing.fitting import fit_outline
-from floorgraph.core.regions.coverage import holder_of
-from floorgraph.core.results import read_result
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.geometry.coverage import holder_of
+from floorgraph.core.geometry.ground import moved, to_metres
+from floorgraph.core.geometry.layers import Layer, stacked
+from floorgraph.core.results.placing.control_points import read_control_points
+from floorgraph.core.results.placing.fitting import fit_outline
+from floorgraph.core.results.result import read_result
+from floorgraph.core.results.storage import read_layer, write_layers
 
 L_SHAPE = shapely.Polygon([(0, 0), (20, 0), (20, 6), (8, 6), (8, 13), (0, 13)])
 

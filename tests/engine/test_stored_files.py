@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from drawn import run, two_rooms
-from floorgraph.core.layers import Layer
-from floorgraph.core.learning.classify import classify
-from floorgraph.core.learning.model import load_model
-from floorgraph.core.results import read_result
+from floorgraph.core.classify.classify import classify
+from floorgraph.core.classify.model import load_model
+from floorgraph.core.geometry.layers import Layer
+from floorgraph.core.results.result import read_result
 
 STORED = Path(__file__).with_name("stored")
 

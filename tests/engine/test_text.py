@@ -4,15 +4,15 @@ import shapely
 from PIL import Image
 
 from drawn import box, layer, row_at, run, two_rooms
-from floorgraph.core.building.assemble import Options, assemble
-from floorgraph.core.building.scale import from_printed_areas
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.regions.coverage import holder_of
-from floorgraph.core.storage import read_layer, write_layers
-from floorgraph.core.text.captions import kind_of
-from floorgraph.core.text.numbers import parted
-from floorgraph.core.text.spelling import mended
-from floorgraph.core.text.vocabulary import load_vocabulary
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.geometry.coverage import holder_of
+from floorgraph.core.results.storage import read_layer, write_layers
+from floorgraph.core.rooms.assemble import Options, assemble
+from floorgraph.core.rooms.scale import from_printed_areas
+from floorgraph.core.sheet.captions import kind_of
+from floorgraph.core.sheet.numbers import parted
+from floorgraph.core.sheet.spelling import mended
+from floorgraph.core.sheet.vocabulary import load_vocabulary
 
 
 def rooms_with(*texts, options=None):

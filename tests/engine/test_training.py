@@ -10,15 +10,15 @@ import torch
 from safetensors.torch import save_file
 
 from drawn import corrected, flat, run, true_regions
-from floorgraph.core.choices import NETWORKS
-from floorgraph.core.errors import FloorgraphError
-from floorgraph.core.layers import filled, stacked
-from floorgraph.core.learning.classify import classify
+from floorgraph.core.base.choices import NETWORKS
+from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.classify.classify import classify
+from floorgraph.core.classify.model import load_model, model_path, save_model
+from floorgraph.core.geometry.layers import filled, stacked
 from floorgraph.core.learning.labelled import CORRECTED, UNTOUCHED, labelled_graphs
-from floorgraph.core.learning.model import load_model, model_path, save_model
 from floorgraph.core.learning.scores import Confusion, evaluate
 from floorgraph.core.learning.train import Options, train
-from floorgraph.core.storage import read_layer, write_layers
+from floorgraph.core.results.storage import read_layer, write_layers
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +117,7 @@ def test_each_of_the_papers_networks_learns_and_is_saved(network, plans, tmp_pat
 
 @pytest.mark.parametrize(("aggregate", "heard"), [("sum", [1.5, 3]), ("mean", [0.75, 1.5]), ("max", [1.5, 3])])
 def test_the_distance_weighted_layer_follows_equations_4_and_5(aggregate, heard):
-    from floorgraph.core.learning.variants import DistanceWeighted, dgl
+    from floorgraph.core.classify.variants import DistanceWeighted, dgl
 
     # Node 0 hears 1 and 2 from distances 0 and ln 3, so softmin gives them 3/4 and 1/4.
     # W₀ = diag(2, 3) turns their (1, 0) and (0, 4) into (1.5, 0) and (0, 3).
@@ -131,7 +131,7 @@ def test_the_distance_weighted_layer_follows_equations_4_and_5(aggregate, heard)
 
 def test_without_dgl_the_default_works_and_a_variant_says_how_to_get_it(plans, monkeypatch):
     monkeypatch.setitem(sys.modules, "dgl", None)
-    monkeypatch.delitem(sys.modules, "floorgraph.core.learning.variants", raising=False)
+    monkeypatch.delitem(sys.modules, "floorgraph.core.classify.variants", raising=False)
     assert train(plans[:1], Options(epochs=1)).model.classifier.network == "default"
     with pytest.raises(FloorgraphError, match="pip install dgl"):
         train(plans[:1], Options("gcn"))

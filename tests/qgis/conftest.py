@@ -9,7 +9,7 @@ from qgis.core import QgsApplication, QgsLayerTreeModel, QgsProject, QgsVectorLa
 from qgis.gui import QgsLayerTreeView
 
 from floorgraph import classFactory
-from floorgraph.core.files import SAMPLE_PLAN
+from floorgraph.core.base.files import SAMPLE_PLAN
 
 
 @pytest.fixture(scope="session", autouse=True)

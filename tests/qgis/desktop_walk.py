@@ -32,7 +32,7 @@ def picture(name, widget=None):
 
 
 def digitize():
-    from floorgraph.core.files import SAMPLE_PLAN
+    from floorgraph.core.base.files import SAMPLE_PLAN
 
     values = {"INPUT": str(shutil.copy(SAMPLE_PLAN, FOLDER)), "OUTPUT": str(FOLDER / "sample.gpkg")}
     dialog = processing.createAlgorithmDialog("floorgraph:digitize", values)

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from qgis.core import QgsVectorLayer
 
-from floorgraph.core.files import SAMPLE_PLAN
+from floorgraph.core.base.files import SAMPLE_PLAN
 
 
 @pytest.fixture(scope="module", autouse=True)

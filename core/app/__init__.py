@@ -1,0 +1,1 @@
+"""The command line, folder runs, the server and set-up."""

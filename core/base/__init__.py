@@ -1,0 +1,1 @@
+"""What both halves share. It imports only the standard library."""

@@ -1,0 +1,1 @@
+"""The graph networks that give regions their classes, and the model file."""

@@ -1,0 +1,1 @@
+"""What the algorithms do, from files to files. Only the engine imports these."""

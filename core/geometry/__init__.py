@@ -1,0 +1,1 @@
+"""Layers as arrays, transforms, coverages and overlap."""

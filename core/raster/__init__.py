@@ -1,1 +1,0 @@
-"""Reading plans and telling ink from paper."""

@@ -1,0 +1,1 @@
+"""The result: its edits, its file and its place on the map."""

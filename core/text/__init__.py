@@ -1,1 +1,0 @@
-"""Reading what is written on a plan."""
