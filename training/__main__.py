@@ -4,7 +4,7 @@ import argparse
 import functools
 from pathlib import Path
 
-from floorgraph.core.learning.model import model_path, save_model
+from floorgraph.core.classify.model import model_path, save_model
 
 from .graphs import train_graph
 from .hints import train_hints

@@ -9,8 +9,8 @@ import numpy as np
 import pyogrio
 import shapely
 
-from floorgraph.core.arrays import Geometries, Integers
-from floorgraph.core.classes import CLASSES
+from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.geometry.arrays import Geometries, Integers
 from floorgraph.core.hints.examples import ANYTHING, bits
 
 RECIPE = tomllib.loads(Path(__file__).with_name("sets.toml").read_text(encoding="utf-8"))

@@ -10,9 +10,9 @@ from rasterio import features
 from rasterio.transform import Affine
 from shapely import Geometry
 
-from ..arrays import Image
-from ..classes import CLASSES
-from ..raster.tone import dark_on_light, grey, resized, rgb, stretched
+from ..base.classes import CLASSES
+from ..geometry.arrays import Image
+from ..sources.tone import dark_on_light, grey, resized, rgb, stretched
 from .network import WORKING_SCALE
 
 CROP = 224

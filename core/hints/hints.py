@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Image
-from ..classes import CLASSES
+from ..base.classes import CLASSES
+from ..geometry.arrays import Image
 
 STRUCTURE = ("wall", "door", "window", "railing")
 

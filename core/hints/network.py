@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..classes import CLASSES
+from ..base.classes import CLASSES
 
 WORKING_SCALE = 36.0  # px/m: a 7 cm partition is still two pixels wide
 STRIDE = 16

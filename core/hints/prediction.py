@@ -10,10 +10,10 @@ import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from ..arrays import Image
-from ..classes import CLASSES
-from ..progress import Progress, silent
-from ..raster.tone import grey, resized, rgb, stretched
+from ..base.classes import CLASSES
+from ..base.progress import Progress, silent
+from ..geometry.arrays import Image
+from ..sources.tone import grey, resized, rgb, stretched
 from .hints import Hints
 from .network import STRIDE, WORKING_SCALE, HintNetwork, as_input, best_device, has_bfloat16
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..classes import CLASSES
+from ..base.classes import CLASSES
 from .examples import ANYTHING, Crop, bits
 from .network import HintNetwork, as_input, best_device, has_bfloat16
 

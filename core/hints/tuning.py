@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from ..progress import Progress, silent
+from ..base.progress import Progress, silent
 from .examples import Example, random_crop
 from .generated import generated_example
 from .network import HintNetwork

@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from shapely import Geometry, LineString, Point, Polygon
 from shapely.ops import substring
 
-from ..arrays import Floats
+from ..geometry.arrays import Floats
 from .chance import Chance
 from .layout import VOIDS, Cell
 

@@ -10,7 +10,7 @@ from PIL import Image as Pillow
 from PIL import ImageDraw, ImageFont
 from shapely import Geometry
 
-from ..arrays import Floats, Image
+from ..geometry.arrays import Floats, Image
 from .style import Colour
 
 FRACTION_BITS = 4

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
-from ..arrays import Floats
+from ..geometry.arrays import Floats
 from .building import Building
 from .canvas import Canvas, outlines
 from .chance import Chance

@@ -9,7 +9,6 @@ from .chance import Chance
 from .style import Style, hue, shade
 from .symbols import box, line, oval
 
-
 GREEN, RED = (0, 145, 65), (220, 25, 25)
 REMARKS = ("EXISTING WALL", "+21.35", "FIRE RATED 60", "see detail 4", "CH 2700", "New partition", "EI 30")
 

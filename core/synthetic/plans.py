@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 from shapely import Geometry, Polygon
 
-from ..arrays import Geometries, Image, Names
-from ..raster.tone import resized
+from ..geometry.arrays import Geometries, Image, Names
+from ..sources.tone import resized
 from . import annotation, directory, drawing, layout
 from .annotation import Caption
 from .building import Building, Construction, build

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from shapely import Geometry, LineString, Polygon
 
-from ..arrays import Geometries
+from ..geometry.arrays import Geometries
 from .building import PARTITION, Building, Construction, Opening, Room
 from .chance import Chance
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..geometry.arrays import Floats
 from .chance import Chance
 
 Outlines = list[Floats]

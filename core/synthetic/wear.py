@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..raster.tone import grey, rgb
+from ..geometry.arrays import Floats, Image
+from ..sources.tone import grey, rgb
 from .chance import Chance
 
 
