@@ -5,8 +5,6 @@ import zlib
 from enum import Enum
 from typing import NamedTuple
 
-from .errors import FloorgraphError
-
 
 class Role(Enum):
     """What `assemble` makes of a class."""
@@ -44,20 +42,6 @@ def class_name(typed: object) -> str | None:
     if typed is None or typed != typed:  # NaN is how a numeric column says NULL
         return None
     return " ".join(str(typed).split()).casefold() or None
-
-
-def parse_roles(text: str | None) -> dict[str, Role]:
-    """From "corridor=space, glazing=barrier"."""
-    roles = {}
-    for entry in filter(str.strip, (text or "").split(",")):
-        name, _, role = map(class_name, entry.partition("="))
-        if not name or role not in [known.value for known in Role]:
-            choices = ", ".join(known.value for known in Role)
-            raise FloorgraphError(
-                f'Cannot read the role "{entry.strip()}". Write CLASS=ROLE, where ROLE is one of {choices}.'
-            )
-        roles[name] = Role(role)
-    return roles
 
 
 def colour(name: str) -> str:

@@ -7,6 +7,8 @@ import shapely
 
 from .arrays import Floats, Geometries, Integers, Names
 
+SAME_SHAPE = 0.9  # intersection over union
+
 
 class Overlaps(NamedTuple):
     first: Integers

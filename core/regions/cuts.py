@@ -4,10 +4,13 @@ import numpy as np
 import shapely
 
 from ..geometry.arrays import Geometries
-from ..geometry.coverage import dissolved, faces_of, merged
+from ..geometry.coverage import dissolved, faces_of, holder_of, merged
+from ..geometry.overlap import SAME_SHAPE, over_union, overlaps
+from ..geometry.plans import polygonal
 
 REACH = 6.0  # pixels by which a line may stop short of the border that it was drawn to
 SLIVER = 4.0  # square pixels
+HAIRLINE = 1e-3  # square pixels; rounding leaves less between two copies of an outline
 
 
 def cut(regions: Geometries, cuts: Geometries, reach: float = REACH, sliver: float = SLIVER) -> Geometries:
@@ -20,6 +23,25 @@ def cut(regions: Geometries, cuts: Geometries, reach: float = REACH, sliver: flo
     )
     faces = faces[np.unique(shapely.STRtree(shapely.point_on_surface(faces)).query(regions, "intersects")[1])]
     return dissolved(faces, merged(faces, np.arange(len(faces)), np.zeros(len(faces), int), sliver))
+
+
+def not_among(shapes: Geometries, regions: Geometries) -> Geometries:
+    """The shapes that no region reproduces."""
+    shapes = polygonal(shapes)
+    found, lacking = overlaps(shapes, regions), shapely.area(shapes) > 0
+    lacking[found.first[over_union(found, shapes, regions) >= SAME_SHAPE]] = False
+    return shapes[lacking]
+
+
+def pasted(regions: Geometries, shapes: Geometries) -> Geometries:
+    """Each shape becomes one region, in place of what it covers. Of two that overlap, the later lies on top."""
+    faces = faces_of(shapely.get_rings(shapely.get_parts(np.r_[regions, shapes])))
+    points = shapely.point_on_surface(faces)
+    region, shape = holder_of(regions, points), holder_of(shapes, points)
+    kinds, covered = np.where(shape >= 0, len(regions) + shape, region), (region >= 0) | (shape >= 0)
+    # What is left of a region beside a shape may be a hairline, and joins a neighbour that was not pasted.
+    least = np.where(shape >= 0, HAIRLINE, SLIVER)
+    return dissolved(faces[covered], merged(faces[covered], kinds[covered], shape[covered], least[covered]))
 
 
 def _lengthened(line: shapely.LineString, reach: float) -> shapely.LineString:

@@ -1,6 +1,6 @@
 """From a plan to its regions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -15,14 +15,13 @@ from ..geometry.ground import moved
 from ..geometry.layers import Layer, filled
 from ..geometry.plans import polygonal
 from ..hints.hints import Hints
-from ..results.carrying import corrected_outlines
 from ..sheet.ink import binarize, line_thickness
 from ..sheet.lettering import without_text
 from ..sources.reading import Plan
 from ..sources.tone import grey
 from . import paper
 from .cells import ink_cells
-from .cuts import cut
+from .cuts import cut, not_among, pasted
 from .hinted import hinted_regions
 from .sheet import Sheet
 from .sums import sums_by_label
@@ -45,9 +44,10 @@ def vectorize(
     hints: Hints | None = None,
     settings: Settings | None = None,
     cuts: Geometries | None = None,
-    earlier: Layer | None = None,
+    corrected: Geometries | None = None,
+    drawn: Geometries | None = None,
 ) -> Layer:
-    """Polygons that cover the sheet. They are cut along `cuts`, and along the `earlier` regions that were corrected."""
+    """Polygons that cover the sheet, cut along `cuts` and `corrected` outlines. Each `drawn` shape is one of them."""
     settings = settings or Settings()
     if hints is not None:
         polygons = _along_hints(Sheet(plan.picture, hints), settings)
@@ -60,9 +60,10 @@ def vectorize(
         polygons = _along_ink(plan, settings)
     if cuts is not None and len(cuts):
         polygons = cut(polygons, moved(cuts, ~plan.transform))
-    if earlier is not None:
-        drawn = corrected_outlines(replace(earlier, geometry=moved(earlier.geometry, ~plan.transform)), polygons)
-        polygons = cut(polygons, drawn) if len(drawn) else polygons
+    if corrected is not None and len(lacking := not_among(moved(corrected, ~plan.transform), polygons)):
+        polygons = cut(polygons, lacking)
+    if drawn is not None and len(drawn):
+        polygons = pasted(polygons, polygonal(moved(drawn, ~plan.transform)))
     left, top = shapely.bounds(polygons)[:, :2].T
     polygons = polygons[np.lexsort((left, top.round()))]
     count = len(polygons)

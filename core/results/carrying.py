@@ -8,27 +8,17 @@ import numpy as np
 import shapely
 
 from ..base import fields
-from ..geometry.arrays import Geometries, Integers, Mask
+from ..geometry.arrays import Integers, Mask
 from ..geometry.layers import Layer, nulls
-from ..geometry.overlap import best_pairs, majority, over_union, overlaps
+from ..geometry.overlap import SAME_SHAPE, best_pairs, majority, over_union, overlaps
 from ..geometry.plans import polygonal, with_ids
 from ..regions.corrections import is_checked
 
-SAME_SHAPE = 0.9  # intersection over union
 SAME_THING = 0.3
 UNSTAMPED = ("plan", "room_id", fields.AS_MADE)
 TYPED = ("name", "number", "type", "level")
 SHAPE = "@shape"
 REGION_FIELDS = ("plan", "region_id", "class", "predicted", "confidence", "checked", *fields.HINT_FIELDS)
-
-
-def corrected_outlines(earlier: Layer, polygons: Geometries) -> Geometries:
-    """The corrected regions that these polygons do not reproduce, such as a door drawn by hand."""
-    corrected = polygonal(earlier.geometry[is_checked(earlier)])
-    found = overlaps(corrected, polygons)
-    lacking = shapely.area(corrected) > 0
-    lacking[found.first[over_union(found, corrected, polygons) >= SAME_SHAPE]] = False
-    return corrected[lacking]
 
 
 def carry_regions(earlier: Layer, regions: Layer) -> tuple[Layer, Layer]:

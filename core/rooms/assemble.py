@@ -1,14 +1,14 @@
 """Rooms, walls, openings and what follows from them, from classified regions."""
 
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
 
-from ..base.classes import Role
 from ..base.errors import FloorgraphError
+from ..base.roles import Roles
 from ..geometry.arrays import Floats, Geometries, Integers
 from ..geometry.coverage import holder_of
 from ..geometry.ground import moved
@@ -33,7 +33,7 @@ TEXT_MARGIN_M = 0.5
 
 @dataclass(frozen=True)
 class Options:
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    roles: Roles = field(default_factory=Roles)
     units_per_metre: float | None = None  # the user's scale, in the layer's coordinates
     levels: Sequence[int] = ()  # by drawing
     vocabulary: Vocabulary = field(default_factory=load_vocabulary)
@@ -66,7 +66,11 @@ class _Assembly:
         self.layers: dict[str, Layer] = {}
         dividers = self.earlier["dividers"].geometry if "dividers" in earlier else np.array([], object)
         self.shapes: Shapes = find_shapes(
-            regions, graph or build_graph(regions), options.roles, dividers[~shapely.is_missing(dividers)]
+            regions,
+            graph or build_graph(regions),
+            options.roles.by_class,
+            dividers[~shapely.is_missing(dividers)],
+            options.units_per_metre,
         )
         texts, said = self._texts()
         self.scale = self._scale(said)
@@ -75,7 +79,10 @@ class _Assembly:
         passages = find_passages(self.rooms.geometry, self.shapes.openings.geometry)
         walls, openings = self._walls(), self._openings(passages)
         self._wall_lines(np.r_[walls.geometry, openings.geometry])
-        walkable = np.r_[openings.classes() != "window", np.ones(len(passages) - len(openings), bool)]
+        walkable = np.r_[
+            np.array([not options.roles.is_window(name) for name in openings.classes()], bool),
+            np.ones(len(passages) - len(openings), bool),
+        ]
         lines, room = find_routes(self.rooms.geometry, passages, walkable)
         self._add(
             "routes", Layer(lines, {"room_id": self._room_ids(room), "length_m": self._metres(shapely.length(lines))})

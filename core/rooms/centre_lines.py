@@ -91,6 +91,7 @@ def _straight_pieces(
         max(WAVER_M, 0.5 * np.median(radius)), preserve_topology=False
     )
     bends = shapely.get_coordinates(line, include_z=True)[:, 2].astype(int)
+    bends = _without_chamfers(bends, points, 2 * np.median(radius))
     names = [joint[nodes[0]], *range(spare, spare + len(bends) - 2), joint[nodes[-1]]]
     pieces = []
     for index, (first, last) in enumerate(pairwise(bends)):
@@ -106,6 +107,14 @@ def _straight_pieces(
         half = np.sqrt(max(float(np.median(radius[first : last + 1])) ** 2 - SPACING_M**2 / 6, 1e-4))
         pieces.append((names[index], names[index + 1], start, end, along, 2 * half))
     return pieces
+
+
+def _without_chamfers(bends: Integers, points: Floats, thickness: float) -> Integers:
+    """The axis rounds a corner, so bends within a wall's thickness of each other are one."""
+    inner = bends[1:-1]
+    apart = np.hypot(*np.diff(points[inner], axis=0).T) > thickness
+    corners = [run[len(run) // 2] for run in np.split(inner, np.flatnonzero(apart) + 1) if len(run)]
+    return np.array([bends[0], *corners, bends[-1]])
 
 
 def _met(pieces: list[tuple]) -> tuple[Geometries, Floats]:

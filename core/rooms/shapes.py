@@ -1,4 +1,4 @@
-"""The tidy shapes of one plan's rooms, walls and openings, in a frame whose unit is roughly the metre."""
+"""The tidy shapes of one plan's rooms, walls and openings, in a frame whose unit is the metre, or roughly so."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -41,12 +41,22 @@ class Shapes:
     outdoors: Geometries
 
 
-def find_shapes(regions: Layer, graph: RegionGraph, own_roles: Mapping[str, Role], dividers: Geometries) -> Shapes:
+def find_shapes(
+    regions: Layer,
+    graph: RegionGraph,
+    own_roles: Mapping[str, Role],
+    dividers: Geometries,
+    units_per_metre: float | None = None,
+    degrees: float = 0.0,
+) -> Shapes:
+    """`units_per_metre` is the true scale, where it is known. Turning by `degrees` puts the sheet upright."""
     local, in_metres = local_frame(regions.geometry, regions.crs)
     parts = find_parts(graph.polygons, regions.classes(), is_checked(regions), graph.borders, own_roles)
-    metre = graph.units_per_metre or _rough_metre(parts)
-    frame = Affine.scale(1 / metre) @ local
-    polygons = polygonal(moved(_tidied(parts, graph, metre), Affine.scale(1 / metre)))
+    true = units_per_metre and units_per_metre * abs(local.determinant) ** 0.5
+    metre = true or graph.units_per_metre or _rough_metre(parts)
+    upright = Affine.rotation(degrees) @ Affine.scale(1 / metre)
+    frame = upright @ local
+    polygons = polygonal(moved(_tidied(parts, graph, metre), upright))
     links = parts.borders._replace(length=parts.borders.length / metre).both_ways()
     checked = np.isin(np.arange(len(polygons)), parts.of_region[is_checked(regions)])
     is_room = _is_room(polygons, parts, links) & (checked | ~_is_sealed_cupboard(polygons, parts, links))

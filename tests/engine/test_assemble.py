@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drawn import LEFT_ROOM, RIGHT_ROOM, box, corner_count, corrected, layer, row_at, true_regions, two_rooms
-from floorgraph.core.base.classes import parse_roles
 from floorgraph.core.base.errors import FloorgraphError
+from floorgraph.core.base.roles import parse_roles
 from floorgraph.core.geometry.layers import Layer, stacked
 from floorgraph.core.rooms.assemble import Options, assemble
 from floorgraph.core.rooms.nibs import without_nibs
@@ -158,3 +158,23 @@ def test_pieces_in_line_are_one_door_and_doors_that_meet_at_a_corner_are_two():
     doors = [box(0, 0, 40, 10), box(40, 0, 90, 10), box(90, 0, 100, 90)]
     regions = layer([*doors, box(-200, -200, 300, 300) - shapely.union_all(doors)], class_=["door"] * 3 + ["room"])
     assert shapely.area(assemble(regions)["openings"].geometry) == pytest.approx([900, 900])
+
+
+def test_doors_in_thick_walls_are_kept_where_the_scale_is_known():
+    rooms, doors = (
+        [box(180, 180, 580, 580), box(660, 180, 1060, 580)],
+        [box(580, 250, 660, 340), box(250, 100, 340, 180)],
+    )
+    building = box(100, 100, 1140, 660)
+    classes = ["room", "room", "door", "door", "wall", "outside"]
+    shapes = [*rooms, *doors, building - shapely.union_all([*rooms, *doors]), box(0, 0, 1300, 800) - building]
+    assert (
+        assemble(layer(shapes, class_=classes, predicted=classes), METRIC)["openings"]["width_m"].tolist() == [0.9] * 2
+    )
+
+
+@pytest.mark.parametrize(("role", "sealed"), [("opening", 0), ("window", 2)])
+def test_an_opening_of_a_users_class_need_not_be_a_way_through(role, sealed):
+    result = assemble(corrected(two_rooms(), 3, "hatch"), Options(parse_roles(f"hatch={role}"), 100))
+    assert "hatch" in result["openings"]["class"]
+    assert result["problems"]["problem"].tolist() == ["room with no door"] * sealed

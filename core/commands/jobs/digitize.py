@@ -14,6 +14,7 @@ from ...geometry.layers import Layer, stacked
 from ...geometry.plans import with_ids
 from ...graph.edges import edge_layer
 from ...graph.graph import RegionGraph, build_graph
+from ...regions.corrections import is_checked
 from ...regions.vectorize import Settings, vectorize
 from ...results.carrying import carry_regions
 from ...results.result import UNMATCHED, earlier_layers, earlier_of, over_earlier_regions, sheet_layer, with_unmatched
@@ -112,7 +113,7 @@ def _regions(plan: Plan, options: Namespace, earlier: dict[str, Layer], progress
     settings = Settings(options.line_thickness, options.min_area, buffered=options.method == "paper")
     cuts = shapes_over(options.cuts, "walls", plan) if options.cuts else np.array([], object)
     before = in_crs(earlier["regions"], plan.crs) if "regions" in earlier else None
-    regions = vectorize(plan, hints, settings, cuts, before)
+    regions = vectorize(plan, hints, settings, cuts, None if before is None else before.geometry[is_checked(before)])
     if before is None:
         return {"regions": regions}
     regions, lost = carry_regions(before, regions)

@@ -8,8 +8,8 @@ from pathlib import Path
 import shapely
 from PIL import Image, UnidentifiedImageError
 
-from ...base.classes import parse_roles
 from ...base.errors import FloorgraphError
+from ...base.roles import parse_roles
 from ...geometry.layers import Layer
 from ...rooms.assemble import Options
 from ...sheet.vocabulary import load_vocabulary
