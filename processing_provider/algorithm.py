@@ -2,7 +2,6 @@
 
 import html
 import re
-from argparse import Namespace
 from pathlib import Path
 
 from qgis.core import (
@@ -15,6 +14,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
+from ..core.app import setup
 from ..core.base.errors import FloorgraphError
 from ..core.base.files import RESOURCES
 from ..core.base.interface import Command, Kind, Parameter
@@ -95,13 +95,17 @@ class EngineAlgorithm(CommandAlgorithm):
         self.outputs = Outputs(self, self.command, self.values, context)
         for path in (*self.outputs.packages, *self._results_read(context)):
             save_edits(path, context, feedback)
-        self.outputs.copy_open_packages(context)
+        self.outputs.watch_open_packages(context)
         return True
 
     def _results_read(self, context: QgsProcessingContext) -> list[Path]:
         inputs = Inputs(self, self.values, context)
         whole = [one for one in self.command.parameters if one.kind in (Kind.RESULT, Kind.RESULTS)]
-        return [Path(text) for one in whole for text in inputs.texts(one)]
+        paths = [Path(text) for one in whole for text in inputs.texts(one)]
+        regions = self.command.parameters[0]
+        if regions.kind is Kind.POLYGONS and self.outputs.files and (path := inputs.file_behind(regions)):
+            paths.append(path)  # their whole result goes into the output
+        return paths
 
     def processAlgorithm(
         self, parameters: dict, context: QgsProcessingContext, feedback: QgsProcessingFeedback
@@ -111,13 +115,9 @@ class EngineAlgorithm(CommandAlgorithm):
             texts = (self.outputs if one.kind in DESTINATIONS else inputs).texts(one)
             if one.name == "INPUT":
                 positional = texts
-                if {path.resolve() for path in self.outputs.packages} & set(inputs.partial_files):
-                    raise QgsProcessingException(
-                        tr("Part of a layer cannot replace the whole. Choose another file as the output.")
-                    )
             else:
                 named += _option(one, texts)
-        figures = engine.run([self.command.name, *positional, *named], feedback)
+        figures = engine.run([self.command.name, *positional, *named], self.outputs.staging, feedback)
         self.results = self.outputs.collect(context) | figures
         return self.results
 
@@ -145,15 +145,16 @@ class SetUpAlgorithm(CommandAlgorithm):
             if message:
                 feedback.pushInfo(message)
 
-        given = {
-            name.lower(): self.parameterAsString(parameters, name, context) for name in ("WHEELS", "PYTHON", "FOLDER")
-        }
-        options = Namespace(**{name: Path(text) if text else None for name, text in given.items()})
-        options.gpu, options.folder = (
-            self.parameterAsBoolean(parameters, "GPU", context),
-            options.folder or interpreter.home(),
+        def path(name: str) -> Path | None:
+            return Path(text) if (text := self.parameterAsString(parameters, name, context)) else None
+
+        options = setup.Options(
+            gpu=self.parameterAsBoolean(parameters, "GPU", context),
+            wheels=path("WHEELS"),
+            python=path("PYTHON"),
+            proxy=self.parameterAsString(parameters, "PROXY", context) or proxy.from_settings(),
+            folder=path("FOLDER") or interpreter.home(),
         )
-        options.proxy = self.parameterAsString(parameters, "PROXY", context) or proxy.from_settings()
         engine.stop_idle()
         try:
             self.command.run(options, progress)

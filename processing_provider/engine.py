@@ -48,10 +48,10 @@ class Engine:
         for reader in self.readers:
             reader.start()
 
-    def run(self, arguments: list[str], feedback: QgsProcessingFeedback) -> dict:
+    def run(self, request: dict, feedback: QgsProcessingFeedback) -> dict:
         """The last event: `figures`, or an `error`."""
         with suppress(OSError):  # that it has died shows below, with its reason
-            print(json.dumps(arguments), file=self.process.stdin, flush=True)
+            print(json.dumps(request), file=self.process.stdin, flush=True)
         while not feedback.isCanceled():
             try:
                 line = self.events.get(timeout=POLL_SECONDS)
@@ -98,7 +98,7 @@ _idle: list[Engine] = []
 _lock = threading.Lock()
 
 
-def run(arguments: list[str], feedback: QgsProcessingFeedback) -> dict[str, object]:
+def run(arguments: list[str], staging: dict[str, str], feedback: QgsProcessingFeedback) -> dict[str, object]:
     """Run one command, and return its figures."""
     python, variables = interpreter.find()
     with _lock:
@@ -107,7 +107,7 @@ def run(arguments: list[str], feedback: QgsProcessingFeedback) -> dict[str, obje
         engine.stop()
         engine = None
     engine = engine or Engine(python, variables)
-    outcome = engine.run(arguments, feedback)
+    outcome = engine.run({"arguments": arguments, "staging": staging}, feedback)
     with _lock:
         # One warm engine is enough, and each holds some hundred megabytes.
         if kept := engine.process.poll() is None and not _idle:

@@ -1,5 +1,6 @@
 """Hand Processing's input values to the engine, as files and text."""
 
+import re
 from pathlib import Path
 
 from qgis.core import (
@@ -14,11 +15,14 @@ from qgis.core import (
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingUtils,
     QgsProviderRegistry,
+    QgsRectangle,
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
 
-from ..core.base.interface import LAYER_SEPARATOR, Kind, Parameter
+from ..core.base.interface import Kind, Parameter
+from ..core.base.locations import Location
+from ..core.base.schema import REGIONS
 from .parameters import SOURCE_TYPES
 from .wording import tr
 
@@ -40,13 +44,15 @@ class Inputs:
             QgsCoordinateReferenceSystem()
         )  # of the plan or the result, which points and extents must be given in
         self.plan_has_crs = False
-        self.partial_files: list[Path] = []  # those of which only a selection or a subset is handed over
+        self.page = ""  # of a plan that is loaded as a layer
 
     def texts(self, parameter: Parameter) -> list[str]:
         """The parameter's values on the command line: none if it is not set."""
         algorithm, kind = self.algorithm, parameter.kind
         asked = (self.values, parameter.name, self.context)
         if self.values.get(parameter.name) in (None, "", []):
+            if parameter.name == "PAGE" and self.page:
+                return [self.page]
             return [self.crs.toWkt()] if kind is Kind.CRS and self.plan_has_crs else []
         if kind is Kind.PLAN:
             return [self._plan(parameter)]
@@ -68,8 +74,7 @@ class Inputs:
             point = algorithm.parameterAsPoint(*asked, self.crs)
             return [f"{point.x()!r},{point.y()!r}"]
         if kind is Kind.EXTENT:
-            box = algorithm.parameterAsExtent(*asked, self.crs)
-            return [f"{box.xMinimum()!r},{box.xMaximum()!r},{box.yMinimum()!r},{box.yMaximum()!r}"]
+            return [_extent(algorithm.parameterAsExtent(*asked, self.crs))]
         if kind is Kind.CRS:
             return [algorithm.parameterAsCrs(*asked).toWkt()]
         if kind in (Kind.FILE, Kind.FOLDER):
@@ -92,12 +97,17 @@ class Inputs:
             if layer is None:
                 return str(Path(text).absolute())
         path = file_of(layer)[0]
+        if page := re.fullmatch(r"(?:PDF|GTIFF_DIR):(\d+):(.+)", layer.source()):
+            self.page, path = page[1], Path(page[2]).resolve()
         if layer.providerType() != "gdal" or path is None:
             raise QgsProcessingException(
                 tr("{} is not a file on this computer. Save it as one first.").format(layer.name())
             )
-        self.crs, self.plan_has_crs = layer.crs(), layer.crs().isValid()
-        return str(path)
+        self.plan_has_crs = layer.crs().isValid()
+        if parameter.name == "INPUT":
+            self.crs = layer.crs()
+        # GDAL draws a PDF at a resolution of its own, which gives the coordinates that the user clicks in.
+        return str(Location(path, shown_at=_extent(layer.extent()) if path.suffix.lower() == ".pdf" else ""))
 
     def _result(self, parameter: Parameter) -> str:
         layer = self.algorithm.parameterAsVectorLayer(self.values, parameter.name, self.context)
@@ -109,25 +119,38 @@ class Inputs:
         self.crs = layer.crs()
         return str(path)
 
+    def file_behind(self, parameter: Parameter) -> Path | None:
+        value = self.values[parameter.name]
+        if _names_a_package(value):
+            return Path(value)
+        layer = self._whole_layer(value, parameter)
+        return file_of(layer)[0] if layer else None
+
+    def _whole_layer(self, value: object, parameter: Parameter) -> QgsVectorLayer | None:
+        whole = value.source if isinstance(value, QgsProcessingFeatureSourceDefinition) else value
+        return self.algorithm.parameterAsVectorLayer({parameter.name: whole}, parameter.name, self.context)
+
     def _source(self, value: object, parameter: Parameter) -> str:
         """The layer's own file where that says everything, else a copy with its selection and its unsaved edits."""
-        if isinstance(value, str) and value.lower().endswith(".gpkg") and Path(value).is_file():
-            return str(
-                Path(value).absolute()
-            )  # the engine picks the layer by its usual name; QGIS would take the first
-        limited = isinstance(value, QgsProcessingFeatureSourceDefinition)
-        asked = ({parameter.name: value}, parameter.name, self.context)
-        whole = value.source if limited else value  # type: ignore[attr-defined]
-        layer = self.algorithm.parameterAsVectorLayer({parameter.name: whole}, parameter.name, self.context)
-        source = self.algorithm.parameterAsSource(*asked)
+        if _names_a_package(value):
+            path = Path(str(value)).absolute()  # the engine picks the layer by its usual name; QGIS takes the first
+            if parameter.name == "INPUT":
+                self.crs = QgsVectorLayer(str(path), "", "ogr").crs()
+            return str(path)
+        layer = self._whole_layer(value, parameter)
+        source = self.algorithm.parameterAsSource({parameter.name: value}, parameter.name, self.context)
         if source is None:
             raise QgsProcessingException(self.algorithm.invalidSourceError(self.values, parameter.name))
-        path, name = file_of(layer) if layer else (None, "")
-        if path and (layer.subsetString() or (limited and source.featureCount() != layer.featureCount())):
-            self.partial_files.append(path)
-        elif path and not limited and _is_as_saved(layer) and path.suffix.lower() == ".gpkg":
-            return f"{path}{LAYER_SEPARATOR}{name}" if name else str(path)
-        return str(self._copy(source, parameter.layer or "layer", _placeholders(layer) if layer else {}))
+        if parameter.name == "INPUT":
+            self.crs = source.sourceCrs()
+        file, name = file_of(layer) if layer else (None, "")
+        whole = Location(file, name) if file else None
+        partial = layer and (layer.subsetString() or source.featureCount() != layer.featureCount())
+        if whole and not partial and _is_as_saved(layer) and whole.path.suffix.lower() == ".gpkg":
+            return str(whole)
+        copy = self._copy(source, parameter.layer or "layer", _placeholders(layer) if layer else {})
+        origin = str(file) if file and name in ("", REGIONS) else ""
+        return str(Location(copy, part_of=origin) if partial else Location(copy, copy_of=origin))
 
     def _copy(self, source: QgsFeatureSource, name: str, placeholders: dict[int, str]) -> Path:
         path, options = temporary(f"{name}.gpkg", self.context), QgsVectorFileWriter.SaveVectorOptions()
@@ -150,6 +173,14 @@ class Inputs:
                 raise QgsProcessingException(writer.lastError())
         del writer  # closes the file
         return path
+
+
+def _names_a_package(value: object) -> bool:
+    return isinstance(value, str) and value.lower().endswith(".gpkg") and Path(value).is_file()
+
+
+def _extent(box: QgsRectangle) -> str:
+    return f"{box.xMinimum()!r},{box.xMaximum()!r},{box.yMinimum()!r},{box.yMaximum()!r}"
 
 
 def _placeholders(layer: QgsVectorLayer) -> dict[int, str]:

@@ -14,15 +14,27 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..core.base.interface import LAYER_SEPARATOR, Command, Kind, Parameter
+from ..core.base import schema
+from ..core.base.interface import Command, Kind, Parameter
+from ..core.base.locations import layer_in
 from . import styling
 from .inputs import file_of, temporary
 from .packages import OpenPackage, layers_showing, table_names
 from .wording import tr
 
 DESTINATIONS = (Kind.NEW_LAYER, Kind.NEW_RESULT, Kind.NEW_FILE, Kind.NEW_FOLDER)
-BOTTOM_TO_TOP = ("regions", "edges", "rooms", "walls", "wall_lines", "openings", "routes", "texts", "problems")
-SHOWN = ("regions", "rooms", "problems")
+BOTTOM_TO_TOP = (
+    schema.REGIONS,
+    schema.EDGES,
+    schema.ROOMS,
+    schema.WALLS,
+    schema.WALL_LINES,
+    schema.OPENINGS,
+    schema.ROUTES,
+    schema.TEXTS,
+    schema.PROBLEMS,
+)
+SHOWN = (schema.REGIONS, schema.ROOMS, schema.PROBLEMS)
 
 
 class Outputs:
@@ -53,31 +65,33 @@ class Outputs:
     def packages(self) -> set[Path]:
         return {path for path in self.files.values() if path.suffix.lower() == ".gpkg" and path.is_file()}
 
-    def copy_open_packages(self, context: QgsProcessingContext) -> None:
+    def watch_open_packages(self, context: QgsProcessingContext) -> None:
         for path in self.packages:
             if layers_showing(path, context):
                 self.open[path] = OpenPackage(path, context)
 
+    @property
+    def staging(self) -> dict[str, str]:
+        return {str(package.path): str(package.draft.parent) for package in self.open.values()}
+
     def texts(self, parameter: Parameter) -> list[str]:
         path = self.files.get(parameter) or self.sinks.get(parameter)
-        return [str(self.open[path].draft if path in self.open else path)] if path else []
+        return [str(path)] if path else []
 
     def collect(self, context: QgsProcessingContext) -> dict[str, object]:
         results: dict[str, object] = {parameter.name: self._into_sink(parameter, context) for parameter in self.sinks}
         for parameter, path in self.files.items():
             results[parameter.name] = str(path)
             if parameter.kind in (Kind.NEW_LAYER, Kind.NEW_RESULT):
-                tables = table_names(Path(self.texts(parameter)[0]))
+                tables = table_names(self.open[path].draft if path in self.open else path)
                 if parameter.kind is Kind.NEW_RESULT:
-                    results |= {
-                        name.upper(): f"{path}{LAYER_SEPARATOR}{name}" for name in self.command.layers if name in tables
-                    }
+                    results |= {name.upper(): layer_in(path, name) for name in self.command.layers if name in tables}
                 elif len(tables) > 1:
-                    results[parameter.name] = f"{path}{LAYER_SEPARATOR}{parameter.layer}"
+                    results[parameter.name] = layer_in(path, parameter.layer)
         return results
 
     def _into_sink(self, parameter: Parameter, context: QgsProcessingContext) -> str:
-        written = QgsVectorLayer(str(self.sinks[parameter]), "", "ogr")
+        written = QgsVectorLayer(layer_in(self.sinks[parameter], parameter.layer), "", "ogr")
         fields = written.fields()
         fields.remove(0)  # the temporary file's row number
         sink, destination = self.algorithm.parameterAsSink(
@@ -131,23 +145,23 @@ def _load_result(path: Path, context: QgsProcessingContext) -> None:
     present = {file_of(layer) for layer in project.mapLayers().values()}
     tables = table_names(path)
     wanted = [
-        (f"{path}{LAYER_SEPARATOR}{name}", name)
+        (layer_in(path, name), name)
         for name in BOTTOM_TO_TOP
         if name in tables and (path.resolve(), name) not in present
     ]
     wanted += [
-        (f"{path}{LAYER_SEPARATOR}{n}", n)
-        for n in tables
-        if n.startswith("unmatched_") and (path.resolve(), n) not in present
+        (layer_in(path, n), n) for n in tables if n.startswith(schema.UNMATCHED) and (path.resolve(), n) not in present
     ]
     for order, (source, name) in enumerate(wanted, 1):
         details = QgsProcessingContext.LayerDetails(name, project, name.upper(), QgsProcessingUtils.LayerHint.Vector)
         details.forceName, details.groupName, details.layerSortKey = True, path.stem, order
         details.setPostProcessor(
-            styling.Styler(name, shown=name in SHOWN or name.startswith("unmatched_") or "regions" not in tables)
+            styling.Styler(
+                name, shown=name in SHOWN or name.startswith(schema.UNMATCHED) or schema.REGIONS not in tables
+            )
         )
         context.addLayerToLoadOnCompletion(source, details)
-    picture = picture_of(path) if "sheet" in tables else None
+    picture = picture_of(path) if schema.SHEET in tables else None
     if picture and picture.is_file() and (picture.resolve(), "") not in present:
         details = QgsProcessingContext.LayerDetails(tr("plan"), project, "", QgsProcessingUtils.LayerHint.Raster)
         details.forceName, details.groupName = True, path.stem
@@ -155,5 +169,5 @@ def _load_result(path: Path, context: QgsProcessingContext) -> None:
 
 
 def picture_of(result: Path) -> Path | None:
-    sheet = next(QgsVectorLayer(f"{result}{LAYER_SEPARATOR}sheet", "", "ogr").getFeatures(), None)
-    return result.parent / sheet["picture"] if sheet and sheet["picture"] else None
+    sheet = next(QgsVectorLayer(layer_in(result, schema.SHEET), "", "ogr").getFeatures(), None)
+    return result.resolve().parent / sheet["picture"] if sheet and sheet["picture"] else None

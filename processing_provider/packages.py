@@ -4,8 +4,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
+from qgis.core import QgsMapLayer, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
 
+from ..core.base.files import install_sidecars
+from ..core.base.schema import PAGE_PICTURE
 from .inputs import file_of, temporary
 from .wording import tr
 
@@ -14,6 +16,11 @@ def layers_showing(path: Path, context: QgsProcessingContext) -> list[QgsVectorL
     stores = [store for store in (context.project(), context.temporaryLayerStore()) if store]
     layers = [layer for store in stores for layer in store.mapLayers().values() if isinstance(layer, QgsVectorLayer)]
     return [layer for layer in layers if file_of(layer)[0] == path.resolve()]
+
+
+def _pictures_beside(path: Path, context: QgsProcessingContext) -> list[QgsMapLayer]:
+    layers = context.project().mapLayers().values() if context.project() else []
+    return [layer for layer in layers if file_of(layer)[0] == path.with_suffix(PAGE_PICTURE)]
 
 
 def save_edits(path: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
@@ -32,14 +39,13 @@ def table_names(path: Path) -> list[str]:
 
 
 class OpenPackage:
-    """The engine works on `draft`, a copy, which then goes back into the open file in one transaction."""
+    """The engine leaves its new version at `draft`, which then goes into the open file in one transaction."""
 
     def __init__(self, path: Path, context: QgsProcessingContext) -> None:
-        self.path, self.draft = path, temporary(path.name, context)
-        self.connection = sqlite3.connect(path, check_same_thread=False)
+        self.path = path.resolve()
+        self.draft = temporary("draft", context).with_name(self.path.name)  # in a folder of its own
+        self.connection = sqlite3.connect(self.path, check_same_thread=False)
         self.version = self._version()
-        with closing(sqlite3.connect(self.draft)) as copy:
-            self.connection.backup(copy)
 
     def _version(self) -> int:
         return self.connection.execute("PRAGMA data_version").fetchone()[0]
@@ -56,6 +62,8 @@ class OpenPackage:
             editing = [layer for layer in layers if layer.isEditable() and layer.rollBack()]
             with closing(sqlite3.connect(self.draft)) as draft:
                 draft.backup(self.connection)
+        install_sidecars(self.draft, self.path)
+        self.draft.unlink()
         for layer in layers:
             layer.removeSelection()
             layer.dataProvider().reloadData()
@@ -63,5 +71,7 @@ class OpenPackage:
             layer.updateExtents()
             layer.reload()
             layer.triggerRepaint()
+        for picture in _pictures_beside(self.path, context):
+            picture.setDataSource(picture.source(), picture.name(), picture.providerType())
         for layer in editing:
             layer.startEditing()

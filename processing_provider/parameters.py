@@ -3,6 +3,7 @@
 from qgis import core as qgs
 from qgis.core import Qgis
 
+from ..core.base import schema
 from ..core.base.interface import Kind, Parameter
 from .wording import tr
 
@@ -12,7 +13,7 @@ SOURCE_TYPES = {
     Kind.LINES: [Source.VectorLine],
     Kind.SHAPES: [Source.VectorLine, Source.VectorPolygon],
 }
-SINK_TYPES = {"edges": Source.VectorLine, "nodes": Source.VectorPoint}
+SINK_TYPES = {schema.EDGES: Source.VectorLine, schema.NODES: Source.VectorPoint}
 PLAIN = {
     Kind.PLAN: qgs.QgsProcessingParameterRasterLayer,
     Kind.RESULT: qgs.QgsProcessingParameterVectorLayer,

@@ -3,8 +3,8 @@
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from ..core.app.algorithms import COMMANDS
 from ..core.base.files import RESOURCES, version
-from ..core.commands import COMMANDS
 from . import interpreter
 from .algorithm import EngineAlgorithm, SetUpAlgorithm, icon
 

@@ -16,6 +16,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtXml import QDomDocument
 
+from ..core.base import schema
 from ..core.base.styles import styles
 
 
@@ -51,7 +52,7 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
     ) -> None:
         apply(layer, self.name)
         # Some versions of QGIS put the layer into the tree only after this.
-        QTimer.singleShot(0, partial(_arrange, context.project(), layer.id(), self.shown, self.name == "regions"))
+        QTimer.singleShot(0, partial(_arrange, context.project(), layer.id(), self.shown, self.name == schema.REGIONS))
 
 
 def _arrange(project: QgsProject, layer_id: str, shown: bool, expanded: bool) -> None:

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
+from floorgraph.core.app.algorithms import COMMANDS
 from floorgraph.core.base.interface import Command, Kind, Parameter
-from floorgraph.core.commands import COMMANDS
 
 OPENING = """# Algorithms
 
@@ -26,7 +26,9 @@ def row(parameter: Parameter) -> str:
 
 def section(command: Command) -> str:
     notes = [command.help]
-    notes += ["On the command line, INPUT and OUTPUT may be folders."] * command.takes_folder
+    notes += ["On the command line, INPUT and OUTPUT may be folders."] * (
+        command.takes_folder and command.parameters[0].kind is Kind.PLAN
+    )
     if outputs := [*map(str.upper, command.layers), *command.figures]:
         notes.append(f"Further outputs: {', '.join(f'`{name}`' for name in outputs)}.")
     rows = "\n".join(map(row, command.parameters))

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from floorgraph.core.commands import COMMANDS
+from floorgraph.core.app.algorithms import COMMANDS
 
 ROOT = Path(__file__).resolve().parent.parent
 

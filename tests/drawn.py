@@ -7,12 +7,14 @@ from rasterio.transform import Affine
 
 from floorgraph.core.app.cli import execute
 from floorgraph.core.base.classes import CLASSES
+from floorgraph.core.base.locations import layer_in
 from floorgraph.core.base.progress import silent
 from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.geometry.ground import moved
 from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.geometry.overlap import best_pairs, over_union, overlaps
 from floorgraph.core.hints.hints import Hints
+from floorgraph.core.results.storage import layer_names, read_layer
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style
 
@@ -23,6 +25,10 @@ LEFT_ROOM, RIGHT_ROOM = (120, 120, 495, 480), (505, 120, 880, 480)
 
 def run(*arguments):
     return execute([str(argument) for argument in arguments], silent)
+
+
+def layers_of(path):
+    return {name: read_layer(layer_in(path, name), name) for name in layer_names(path)}
 
 
 def box(left, top, right, bottom):

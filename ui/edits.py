@@ -155,6 +155,15 @@ def add_divider(dividers: QgsVectorLayer, start: QgsPointXY, end: QgsPointXY, ti
         dividers.addFeature(feature)
 
 
+def dismiss(problems: QgsVectorLayer, marker: int | None, title: str) -> None:
+    """A problem that is deleted stays so. It is saved at once, unless the user is editing that layer."""
+    editing = problems.isEditable()
+    with one_step(problems, title):
+        problems.deleteFeature(marker)
+    if not editing:
+        problems.commitChanges()
+
+
 def region_at(layer: QgsVectorLayer, point: QgsGeometry) -> int | None:
     request = QgsFeatureRequest(point.boundingBox())
     return next((feature.id() for feature in layer.getFeatures(request) if feature.geometry().intersects(point)), None)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from qgis.core import QgsFeature, QgsFeatureRequest, QgsGeometry, QgsVectorLayer
 
 from ..core.base.classes import BUILT_IN, Role, class_name
+from ..core.base.corrections import is_correction
 from ..core.base.fields import DOUBTFUL_BELOW
 
 STRUCTURE_WEIGHT = 3.0  # a wrong wall or door joins or splits rooms; a wrong chair changes nothing
@@ -17,6 +18,7 @@ class Item:
     geometry: QgsGeometry
     region: int | None = None  # its feature id
     problem: str = ""
+    marker: int | None = None  # the problem's feature id
 
 
 def text_of(feature: QgsFeature, field: str) -> str | None:
@@ -25,9 +27,8 @@ def text_of(feature: QgsFeature, field: str) -> str | None:
 
 
 def is_checked(feature: QgsFeature) -> bool:
-    """The rule of `core.regions.corrections`, for one feature."""
-    name = class_name(text_of(feature, "class"))
-    return feature["checked"] == 1 or (name is not None and name != class_name(text_of(feature, "predicted")))
+    name, predicted = (class_name(text_of(feature, field)) for field in ("class", "predicted"))
+    return is_correction(name, predicted, feature["checked"] == 1)
 
 
 def review_queue(regions: QgsVectorLayer, problems: QgsVectorLayer | None) -> list[Item]:
@@ -53,7 +54,10 @@ def review_queue(regions: QgsVectorLayer, problems: QgsVectorLayer | None) -> li
         )
 
     found = (
-        [Item(one.geometry(), problem=f"{one['problem']}. {one['detail']}") for one in problems.getFeatures()]
+        [
+            Item(one.geometry(), problem=f"{one['problem']}. {one['detail']}", marker=one.id())
+            for one in problems.getFeatures()
+        ]
         if problems
         else []
     )

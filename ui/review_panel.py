@@ -12,8 +12,9 @@ from qgis.PyQt import QtWidgets as widgets
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, QIcon, QKeySequence, QPixmap
 
+from ..core.base import schema
 from ..core.base.classes import CLASSES, class_name, colour
-from ..core.base.interface import LAYER_SEPARATOR
+from ..core.base.locations import layer_in
 from ..processing_provider import styling
 from ..processing_provider.inputs import file_of
 from ..processing_provider.wording import tr
@@ -118,7 +119,7 @@ class ReviewPanel(QgsDockWidget):
         return [
             one
             for one in layers
-            if set(one.fields().names()) >= NEEDED_FIELDS and not file_of(one)[1].startswith("unmatched_")
+            if set(one.fields().names()) >= NEEDED_FIELDS and not file_of(one)[1].startswith(schema.UNMATCHED)
         ]
 
     def _list_layers(self) -> None:
@@ -142,17 +143,17 @@ class ReviewPanel(QgsDockWidget):
         """Another layer of the same result, from the project if it is there."""
         path = file_of(self.layer)[0]
         loaded = next((one for one in QgsProject.instance().mapLayers().values() if file_of(one) == (path, name)), None)
-        layer = loaded or QgsVectorLayer(f"{path}{LAYER_SEPARATOR}{name}", name, "ogr")
+        layer = loaded or QgsVectorLayer(layer_in(path or "", name), name, "ogr")
         return layer if path and layer.isValid() else None
 
     def refill(self) -> None:
         layer = self.layer
         if not self.isVisible():
             return
-        self.items, self.position = review_queue(layer, self._sibling("problems")) if layer else [], 0
+        self.items, self.position = review_queue(layer, self._sibling(schema.PROBLEMS)) if layer else [], 0
         if layer:
             self._list_classes(layer)
-            self.retraining.show_model_of(self._sibling("sheet"))
+            self.retraining.show_model_of(self._sibling(schema.SHEET))
             if layer.id() not in self.watched:
                 self.watched.add(layer.id())
                 layer.undoStack().indexChanged.connect(self._recount)
@@ -227,6 +228,7 @@ class ReviewPanel(QgsDockWidget):
             layer.removeSelection()
             edits.set_class(layer, selected, name, tr("Set class"))
         elif item and item.problem and name is None:
+            edits.dismiss(self._sibling(schema.PROBLEMS), item.marker, tr("Dismiss problem"))
             del self.items[self.position]
             self.step(0)
         elif item and (region := edits.region_at(layer, item.geometry) if item.problem else item.region) is not None:
@@ -247,11 +249,11 @@ class ReviewPanel(QgsDockWidget):
             self.iface.setActiveLayer(layer)
             if not edits.bridge(layer, start, end, self.drawing, tr("Add across a gap")):
                 self.tell(tr("There is no region between those points."), Qgis.MessageLevel.Warning)
-        elif (dividers := self._sibling("dividers")) is None:
+        elif (dividers := self._sibling(schema.DIVIDERS)) is None:
             self.tell(tr("Rebuild the rooms once first."), Qgis.MessageLevel.Warning)
         else:
             if QgsProject.instance().addMapLayer(dividers):
-                styling.apply(dividers, "dividers")
+                styling.apply(dividers, schema.DIVIDERS)
             self.iface.setActiveLayer(dividers)
             edits.add_divider(dividers, start, end, tr("Divide room"))
 

@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import math
 import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -11,10 +12,13 @@ from typing import Any, NoReturn
 from ..base.errors import FloorgraphError
 from ..base.files import version
 from ..base.interface import Command, Kind, Parameter
+from ..base.locations import Location
 from ..base.progress import Progress
-from ..commands import COMMANDS
+from ..commands.options import PlanOptions
+from .algorithms import COMMANDS
 
-PATHS = {Kind.PLAN, Kind.FILE, Kind.FILES, Kind.FOLDER, Kind.NEW_LAYER, Kind.NEW_RESULT, Kind.NEW_FILE, Kind.NEW_FOLDER}
+PATHS = {Kind.FILE, Kind.FILES, Kind.FOLDER, Kind.NEW_LAYER, Kind.NEW_RESULT, Kind.NEW_FILE, Kind.NEW_FOLDER}
+LOCATIONS = {Kind.PLAN, Kind.POLYGONS, Kind.LINES, Kind.SHAPES, Kind.POLYGON_LAYERS, Kind.RESULT, Kind.RESULTS}
 SEVERAL = {Kind.FILES, Kind.POLYGON_LAYERS, Kind.RESULTS}
 
 
@@ -64,7 +68,7 @@ def _converter(parameter: Parameter) -> Callable[[str], object]:
 
     def coordinates(text: str) -> tuple[float, ...]:
         values = tuple(map(float, text.split(",")))
-        if len(values) != (2 if parameter.kind is Kind.POINT else 4):
+        if len(values) != (2 if parameter.kind is Kind.POINT else 4) or not all(map(math.isfinite, values)):
             raise ValueError(text)
         return values
 
@@ -72,18 +76,25 @@ def _converter(parameter: Parameter) -> Callable[[str], object]:
         return number
     if parameter.kind in (Kind.POINT, Kind.EXTENT):
         return coordinates
+    if parameter.kind in LOCATIONS or parameter.name == "INPUT":
+        return Location.parse
     return Path if parameter.kind in PATHS else str
 
 
 def execute(arguments: Sequence[str], progress: Progress) -> Mapping[str, object]:
-    options = parser().parse_args(arguments)
-    command: Command = COMMANDS[vars(options).pop("command")]
+    values = vars(parser().parse_args(arguments))
+    command: Command = COMMANDS[values.pop("command")]
+    options = command.options(**values)
     try:
-        if command.takes_folder and (options.input.is_dir() or options.output.is_dir() or not options.output.suffix):
+        if command.takes_folder and _is_folder_run(command, options):
             from .folders import run_on_folder
 
-            return run_on_folder(command, options, progress) or {}  # type: ignore[func-returns-value]
+            run_on_folder(command, options, progress)
+            return {}
         return command.run(options, progress) or {}
+    except OSError as error:
+        cause = f"Cannot use {error.filename}: {error.strerror}" if error.filename else str(error)
+        raise FloorgraphError(f"{cause}.") from error
     except MemoryError as error:
         raise FloorgraphError(
             "There is not enough memory. Close other programs, or work within a part of the plan."
@@ -92,6 +103,11 @@ def execute(arguments: Sequence[str], progress: Progress) -> Mapping[str, object
         raise FloorgraphError(
             f"The engine's Python, {sys.executable}, lacks {error.name}. Set the engine up again."
         ) from error
+
+
+def _is_folder_run(command: Command, options: PlanOptions) -> bool:
+    always = command.parameters[0].kind is Kind.FOLDER
+    return always or options.input.path.is_dir() or options.output.is_dir() or not options.output.suffix
 
 
 def exit_on_termination() -> None:

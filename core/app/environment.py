@@ -23,6 +23,7 @@ MODULES = (
     "cv2",
     "networkx",
     "pyogrio",
+    "pypdf",
     "pypdfium2",
     "rapidocr",
     "rasterio",

@@ -1,32 +1,35 @@
 """Run an algorithm on every plan in a folder, on every core, skipping what is already done."""
 
-import csv
 import hashlib
 import multiprocessing
 import os
 import sys
 import threading
-from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 
 import psutil
 
 from ..base.errors import FloorgraphError
-from ..base.files import WRITING, version, whole_file
+from ..base.files import WRITING, file_digest, readable, shortened, version
 from ..base.interface import PLAN_SUFFIXES, Command
-from ..base.progress import Progress, silent
-from ..base.spreadsheets import inert
-from ..commands import COMMANDS
-from ..sources.reading import PAGE_PICTURE, page_count, pixel_count
+from ..base.locations import Location
+from ..base.progress import Progress
+from ..base.schema import PAGE_PICTURE
+from ..commands.options import PlanOptions
+from ..sources.reading import page_count, pixel_count
+from .algorithms import COMMANDS
+from .summary import DONE, FAILED, SKIPPED, SUMMARY, UNCHANGED, Row, Summary, listed_name
 
-SUMMARY = "summary.csv"
 BYTES_PER_WORKER, BYTES_PER_PIXEL = 900_000_000, 24
-DONE, UNCHANGED, FAILED = "done", "unchanged", "failed"
+NOT_SEARCHED = "Subfolders are not searched."
+
+Outcome = tuple[str, str]  # and its message
 
 
 @dataclass(frozen=True)
@@ -36,89 +39,111 @@ class Job:
     result: str
     fingerprint: str = ""
 
+    def row(self, outcome: str, message: str) -> Row:
+        fingerprint = "" if outcome == FAILED else self.fingerprint
+        return Row(listed_name(self.path), str(self.page or ""), self.result, outcome, message, fingerprint)
 
-def run_on_folder(command: Command, options: Namespace, progress: Progress) -> None:
+
+def run_on_folder(command: Command, options: PlanOptions, progress: Progress) -> None:
     """INPUT may also be one file, of which every page is taken."""
     if options.output.exists() and not options.output.is_dir():
         raise FloorgraphError(f"{options.output} is a file. Give a folder for the results.")
-    rows = _earlier_summary(options.output)
-    jobs, outcomes = [], {}
-    for job, problem in _jobs(options, rows):
+    summary, jobs = Summary(options.output), []
+    plans, sidecars, rows = _listed(options.input.path, options.output)
+    for job, problem in _jobs(plans, sidecars, options, summary):
+        earlier = summary.rows.get(job.result)
         if problem:
-            outcomes[job] = (FAILED, problem)
-        elif (options.output / job.result).exists() and rows.get(job.result, {}).get("fingerprint") == job.fingerprint:
-            outcomes[job] = (UNCHANGED, "")
+            rows.append(job.row(FAILED, problem))
+        elif earlier and earlier.fingerprint == job.fingerprint and (options.output / job.result).exists():
+            rows.append(job.row(UNCHANGED, earlier.message))
         else:
             jobs.append(job)
-    total = len(jobs) + len(outcomes)
-    try:
-        for job, problem in _run(command.name, options, jobs):
-            outcomes[job] = (FAILED if problem else DONE, problem)
-            progress(len(outcomes) / total, problem)
-    finally:
-        _write_summary(options.output, rows, outcomes)
-    counts = Counter(outcome for outcome, _ in outcomes.values())
-    tally = ", ".join(f"{counts[outcome]} {outcome}" for outcome in (DONE, UNCHANGED, FAILED) if counts[outcome])
+    total = len(jobs) + len(rows)
+    with summary.updating(rows) as add:
+        for job, outcome in _run(command.name, options, jobs):
+            rows.append(row := job.row(*outcome))
+            add(row)
+            named = row.outcome == FAILED or not row.message
+            progress(len(rows) / total, row.message if named else f"{row.result}: {row.message}")
+    counts = Counter(row.outcome for row in rows)
+    tally = ", ".join(f"{counts[one]} {one}" for one in (DONE, UNCHANGED, SKIPPED, FAILED) if counts[one])
     if counts[FAILED]:
-        first = next(problem for outcome, problem in outcomes.values() if outcome == FAILED)
+        first = next(row.message for row in rows if row.outcome == FAILED)
         raise FloorgraphError(f"Plans: {tally}. {first} {options.output / SUMMARY} lists them all.")
-    progress(1, f"Plans: {tally}.")
+    progress(1, f"Plans: {tally}." + f" {options.output / SUMMARY} lists what was skipped." * bool(counts[SKIPPED]))
 
 
-def _jobs(options: Namespace, earlier: dict[str, dict]) -> Iterator[tuple[Job, str]]:
-    source: Path = options.input
+def _listed(source: Path, output: Path) -> tuple[list[Path], dict[Path, list[Path]], list[Row]]:
+    """The plans, their georeferencing files, and a row for everything else that is not this run's own."""
     if not source.exists():
         raise FloorgraphError(f"{source} does not exist.")
-    paths = [source] if source.is_file() else sorted(source.iterdir())
-    paths = [path for path in paths if path.suffix.lower() in PLAN_SUFFIXES and path.is_file()]
-    paths = [path for path in paths if not path.name.startswith(".") and not path.name.endswith(PAGE_PICTURE)]
-    if not paths:
-        raise FloorgraphError(f"There are no plans in {source}. They would end in {', '.join(PLAN_SUFFIXES)}.")
+    folder = source.parent if source.is_file() else source
+    present = sorted(folder.iterdir())
+    paths = [source] if source.is_file() else present
+    paths = [path for path in paths if not path.name.endswith(PAGE_PICTURE)]
+    plans = [path for path in paths if path.suffix.lower() in PLAN_SUFFIXES and path.name[0] != "." and path.is_file()]
+    if not plans:
+        raise FloorgraphError(
+            f"There are no plans in {source}. They would end in {', '.join(PLAN_SUFFIXES)}. {NOT_SEARCHED}"
+        )
+    by_name = {path.name.lower(): path for path in present}
+    sidecars = {plan: [by_name[name] for name in _georeferencing_of(plan) if name in by_name] for plan in plans}
+    known, same_folder = {*plans, *chain(*sidecars.values())}, output.resolve() == folder.resolve()
+    skipped = []
+    for path in (path for path in paths if path not in known):
+        if (same_folder and (path.suffix == ".gpkg" or path.name == SUMMARY)) or path.resolve() == output.resolve():
+            continue
+        reason = "It is hidden." if path.name[0] == "." else "It is not a kind of file that Floorgraph reads."
+        skipped.append(Row(listed_name(path), "", "", SKIPPED, NOT_SEARCHED if path.is_dir() else reason))
+    return plans, sidecars, skipped
+
+
+def _georeferencing_of(plan: Path) -> list[str]:
+    kind = plan.suffix[1:]
+    endings = (f"{kind[0]}{kind[-1]}w", f"{kind}w", "wld", "prj", f"{kind}.aux.xml")
+    return [f"{plan.stem}.{ending}".lower() for ending in endings]
+
+
+def _jobs(
+    plans: list[Path], sidecars: dict[Path, list[Path]], options: PlanOptions, summary: Summary
+) -> Iterator[tuple[Job, str]]:
     # A result stays with the plan that it was made from, even when a namesake joins the folder.
-    owners = {result.casefold(): (row["plan"], row["page"]) for result, row in earlier.items()}
-    named = {owner: earlier_name for earlier_name, row in earlier.items() for owner in [(row["plan"], row["page"])]}
-    settings = _settings(options)
-    for path in paths:
+    named = {(row.plan, row.page): result for result, row in summary.rows.items()}
+    taken, settings = {result.casefold() for result in summary.rows}, _settings(options)
+    for path in plans:
         try:
-            pages, problem = page_count(path), ""
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            pages, digests, problem = page_count(path), [*map(file_digest, [path, *sidecars[path]])], ""
         except (FloorgraphError, OSError) as error:
-            pages, problem, digest = 1, str(error), ""
-        sidecars = [other.read_bytes() for other in _georeferencing_of(path)]
-        fingerprint = hashlib.sha256(repr((digest, sidecars, settings)).encode()).hexdigest()[:16]
+            pages, digests, problem = 1, [], str(error)
+        fingerprint = hashlib.sha256(repr((digests, settings)).encode()).hexdigest()[:16]
         for page in range(1, pages + 1) if pages > 1 else [None]:
-            owner, ending = (path.name, str(page or "")), f"-{page}.gpkg" if page else ".gpkg"
-            names = [
-                path.stem + ending,
-                *(f"{path.stem}_{path.suffix[1:]}{'_' * n}{ending}" for n in range(len(paths))),
-            ]
-            name = named.get(owner) or next(
-                name for name in names if owners.setdefault(name.casefold(), owner) == owner
-            )
+            name = named.get((listed_name(path), str(page or "")))
+            name = name or next(name for name in _result_names(path, page) if name.casefold() not in taken)
+            taken.add(name.casefold())
             yield Job(path, page, name, fingerprint), problem
 
 
-def _georeferencing_of(path: Path) -> list[Path]:
-    kind = path.suffix[1:]
-    names = [
-        path.with_suffix(f".{ending}")
-        for ending in (f"{kind[0]}{kind[-1]}w", f"{kind}w", "wld", "prj", f"{kind}.aux.xml")
-    ]
-    return [name for name in names if name.is_file()]
+def _result_names(plan: Path, page: int | None) -> Iterator[str]:
+    for stem in chain([plan.stem], (f"{plan.stem}_{plan.suffix[1:]}{'_' * number}" for number in count())):
+        yield shortened(readable(stem) + (f"-{page}" if page else "")) + ".gpkg"
 
 
-def _settings(options: Namespace) -> list[object]:
-    chosen = sorted(
-        (name, str(value))
-        for name, value in vars(options).items()
-        if name not in ("input", "output") and value is not None
-    )
-    return [version(), chosen, [Path(value).stat().st_mtime_ns for _, value in chosen if os.path.isfile(value)]]  # noqa: PTH113
+def _settings(options: PlanOptions) -> list[object]:
+    given = {name: value for name, value in vars(options).items() if name not in ("input", "output")}
+    chosen = sorted((name, str(value)) for name, value in given.items() if value is not None)
+    files = [Location.parse(value).path for _, value in chosen]
+    return [version(), chosen, [file.stat().st_mtime_ns for file in files if os.path.isfile(file)]]  # noqa: PTH113
 
 
-def _run(name: str, options: Namespace, jobs: list[Job]) -> Iterator[tuple[Job, str]]:
-    sizes = {job: pixel_count(job.path, job.page) for job in jobs}
+def _size(job: Job) -> int:
+    try:
+        return pixel_count(job.path, job.page)
+    except FloorgraphError:
+        return 0  # its own run says what is wrong
+
+
+def _run(name: str, options: PlanOptions, jobs: list[Job]) -> Iterator[tuple[Job, Outcome]]:
+    sizes = {job: _size(job) for job in jobs}
     fitting = psutil.virtual_memory().available // (BYTES_PER_WORKER + BYTES_PER_PIXEL * max(sizes.values(), default=0))
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     workers = min(cores, len(jobs), fitting)
@@ -132,10 +157,8 @@ def _run(name: str, options: Namespace, jobs: list[Job]) -> Iterator[tuple[Job, 
             try:
                 yield futures[future], future.result()
             except BrokenProcessPool:
-                yield (
-                    futures[future],
-                    f"The engine stopped before {futures[future].path.name} was done, perhaps for lack of memory.",
-                )
+                job = futures[future]
+                yield job, (FAILED, f"The engine stopped before {job.path.name} was done, perhaps for lack of memory.")
     finally:
         for worker in multiprocessing.active_children():
             worker.terminate()
@@ -159,45 +182,13 @@ def _start_worker(threads: int) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-def _work(name: str, options: Namespace, job: Job) -> str:
-    """What went wrong, or nothing."""
-    own = {"input": job.path, "page": job.page, "output": options.output / job.result}
+def _work(name: str, options: PlanOptions, job: Job) -> Outcome:
+    own = replace(options, input=Location(job.path), page=job.page, output=options.output / job.result)
+    said: list[str] = []
     try:
-        COMMANDS[name].run(Namespace(**vars(options) | own), silent)
+        COMMANDS[name].run(own, lambda _, message: said.append(message))
     except FloorgraphError as error:
-        return str(error)
+        return FAILED, str(error)
     except Exception as error:  # one plan must not stop the rest
-        return f"{job.path.name} failed unexpectedly ({type(error).__name__}: {error})."
-    return ""
-
-
-def _earlier_summary(folder: Path) -> dict[str, dict]:
-    if not (folder / SUMMARY).is_file():
-        return {}
-    with (folder / SUMMARY).open(newline="", encoding="utf-8-sig", errors="replace") as file:
-        rows = [
-            {key: (value or "").removeprefix("'") for key, value in row.items() if key} for row in csv.DictReader(file)
-        ]
-    return {
-        row["result"]: row
-        for row in rows
-        if {"result", "plan", "page"} <= row.keys() and Path(row["result"]).name == row["result"]
-    }
-
-
-def _write_summary(folder: Path, earlier: dict[str, dict], outcomes: dict[Job, tuple[str, str]]) -> None:
-    names = ("plan", "page", "result", "outcome", "message", "fingerprint")
-    rows = earlier | {
-        job.result: dict(
-            zip(
-                names,
-                (job.path.name, job.page or "", job.result, outcome, problem, "" if problem else job.fingerprint),
-                strict=True,
-            )
-        )
-        for job, (outcome, problem) in outcomes.items()
-    }
-    with whole_file(folder / SUMMARY) as draft, draft.open("w", newline="", encoding="utf-8-sig") as file:
-        csv.writer(file).writerows(
-            [names, *([inert(rows[result].get(name, "")) for name in names] for result in sorted(rows))]
-        )
+        return FAILED, f"{job.path.name} failed unexpectedly ({type(error).__name__}: {error})."
+    return DONE, " ".join(filter(None, said))

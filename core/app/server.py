@@ -1,4 +1,7 @@
-"""The warm engine. Each line on standard input is a command's arguments as JSON, and each line out is an event."""
+"""The warm engine. Each line on standard input is a request as JSON, and each line out is an event.
+
+A request has a command's `arguments`, and a `staging` folder for each output that QGIS has open.
+"""
 
 import json
 import os
@@ -7,8 +10,10 @@ import signal
 import sys
 import threading
 import traceback
+from pathlib import Path
 
 from ..base.errors import FloorgraphError
+from ..base.files import STAGING
 from .cli import execute, exit_on_termination
 
 
@@ -32,7 +37,9 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     while line := waiting.get():
         try:
-            send(figures=execute(json.loads(line), lambda share, message: send(share=float(share), message=message)))
+            request = json.loads(line)
+            STAGING.set({Path(file): Path(folder) for file, folder in request.get("staging", {}).items()})
+            send(figures=execute(request["arguments"], lambda share, text: send(share=float(share), message=text)))
         except FloorgraphError as error:
             send(error=str(error))
         except Exception as error:

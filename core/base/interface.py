@@ -1,14 +1,13 @@
 """How an algorithm is declared, once, for Processing, the command line and the reference. Standard library only."""
 
-from argparse import Namespace
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
 from .progress import Progress
 
 PLAN_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".jp2", ".vrt", ".pdf")
-LAYER_SEPARATOR = "|layername="  # as QGIS writes it
 
 
 class Kind(Enum):
@@ -67,7 +66,8 @@ class Command:
     group: str
     help: str
     parameters: tuple[Parameter, ...]
-    run: Callable[[Namespace, Progress], Mapping[str, object] | None]  # it may return figures, by output name
+    options: type  # a dataclass with a field for each parameter, named in lower case
+    run: Callable[[Any, Progress], Mapping[str, object] | None]  # it takes those, and may return figures by output name
     layers: tuple[str, ...] = ()  # of its result, each of which is a named output
     figures: Mapping[str, str] = field(default_factory=dict)
-    takes_folder: bool = False  # on the command line, INPUT may be a folder of plans
+    takes_folder: bool = False  # INPUT may be a folder of plans, and `run` is then called for each

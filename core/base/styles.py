@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, tostring  # it only writes  # nosec B405
 
+from . import schema
 from .classes import CLASSES, class_name, colour
 from .fields import is_hidden
 
@@ -13,12 +14,12 @@ SEE_THROUGH = {"room": 130, "porch": 130, "outside": 0}  # opacity of 255, so th
 OPACITY, ROOM_OPACITY = 200, 45  # rooms lie over the regions, whose colours must still show
 WALL_HEIGHT_M = 2.7
 LINES = {
-    "edges": ("#5f3dc4", 110, "0.15"),
-    "wall_lines": ("#e03131", 255, "0.4"),
-    "routes": ("#2f9e44", 255, "0.4"),
-    "dividers": ("#d6336c", 255, "0.5"),
+    schema.EDGES: ("#5f3dc4", 110, "0.15"),
+    schema.WALL_LINES: ("#e03131", 255, "0.4"),
+    schema.ROUTES: ("#2f9e44", 255, "0.4"),
+    schema.DIVIDERS: ("#d6336c", 255, "0.5"),
 }
-MARKERS = {"nodes": ("circle", "#5f3dc4", "1.5"), "problems": ("triangle", "#e03131", "4")}
+MARKERS = {schema.NODES: ("circle", "#5f3dc4", "1.5"), schema.PROBLEMS: ("triangle", "#e03131", "4")}
 # An estimated area must not pass for a measured one.
 ROOM_LABEL = (
     """concat("number" || '\\n', wordwrap("name", 24) || '\\n', """
@@ -35,25 +36,25 @@ def styles(layer: str, fields: list[str], classes: Iterable[object] = ()) -> dic
 @functools.lru_cache(64)
 def _styles(layer: str, fields: tuple[str, ...], own: tuple[str, ...]) -> dict[str, str]:
     listed = {
-        "regions": CLASSES,
-        "rooms": ("room", "porch", "lift"),
-        "walls": ("wall",),
-        "openings": ("door", "window"),
+        schema.REGIONS: CLASSES,
+        schema.ROOMS: ("room", "porch", "lift"),
+        schema.WALLS: ("wall",),
+        schema.OPENINGS: ("door", "window"),
     }
     if layer in listed and "class" in fields:
-        renderers = {"Classes": _by_class([*listed[layer], *own], faint=layer == "rooms")}
+        renderers = {"Classes": _by_class([*listed[layer], *own], faint=layer == schema.ROOMS)}
     else:
-        renderers = {"Plain": _single(layer.removeprefix("unmatched_"))}
-    if layer == "regions" and "confidence" in fields:
+        renderers = {"Plain": _single(layer.removeprefix(schema.UNMATCHED))}
+    if layer == schema.REGIONS and "confidence" in fields:
         renderers["Confidence"] = _by_confidence()
     return {name: _document(renderer, fields, layer) for name, renderer in renderers.items()}
 
 
 def _document(renderer: Element, fields: tuple[str, ...], layer: str) -> str:
-    labelled = layer == "rooms"
+    labelled = layer == schema.ROOMS
     root = Element("qgis", version="3.40.0", styleCategories=CATEGORIES, labelsEnabled=str(int(labelled)))
     root.append(renderer)
-    if layer == "walls" and "area_m2" in fields:
+    if layer == schema.WALLS and "area_m2" in fields:
         _extrusion(root)
     if labelled:
         settings = SubElement(SubElement(root, "labeling", type="simple"), "settings")
@@ -146,7 +147,7 @@ def _single(layer: str) -> Element:
         name, shade, size = MARKERS[layer]
         _symbol(symbols, "marker", name=name, color=_rgba(shade, 255), outline_color=_rgba("#ffffff", 255), size=size)
     else:
-        _fill(symbols, "#d7191c", {"sheet": 0, "texts": 40}.get(layer, 120))
+        _fill(symbols, "#d7191c", {schema.SHEET: 0, schema.TEXTS: 40}.get(layer, 120))
     return renderer
 
 

@@ -8,6 +8,6 @@ NAMES = (
     *("digitize", "digitizefolder"),
     *("vectorize", "buildgraph", "classify", "assemble", "detectwalls"),
     *("transferlabels", "train", "evaluate"),
-    *("place", "export", "setup"),
+    *("place", "export"),
 )
 COMMANDS: dict[str, Command] = {name: importlib.import_module(f".{name}", __name__).COMMAND for name in NAMES}

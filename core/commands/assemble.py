@@ -1,16 +1,16 @@
-from argparse import Namespace
-
+from ..base import schema
 from ..base.interface import Command, Kind, Parameter
 from ..base.progress import Progress
 from . import common
+from .options import AssembleOptions
 
-LAYERS = ("rooms", "walls", "openings", "wall_lines", "routes", "texts", "problems")
+LAYERS = (schema.REGIONS, *schema.ASSEMBLED, schema.TEXTS)
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from .jobs import digitize as jobs
+def run(options: AssembleOptions, progress: Progress) -> None:
+    from .jobs.assemble import assemble_file
 
-    jobs.assemble_file(options, progress)
+    assemble_file(options, progress)
 
 
 COMMAND = Command(
@@ -20,7 +20,7 @@ COMMAND = Command(
     "Makes rooms, walls, openings, wall lines, routes and a list of problems from classified regions. "
     "Rooms reach to the inner faces of the walls, and "
     "include the floor under furniture and swings. Run it again after correcting regions: room ids, your edits and "
-    "your own columns carry over.",
+    "your own columns carry over. The regions of a result come with all that it remembers, wherever it is written.",
     (
         common.REGIONS,
         Parameter("PLAN", Kind.PLAN, "Plan", "To read its text, if the result has none yet.", optional=True),
@@ -35,10 +35,11 @@ COMMAND = Command(
             "Earlier rooms",
             "Those of the result itself if not given.",
             optional=True,
-            layer="rooms",
+            layer=schema.ROOMS,
         ),
         common.RESULT,
     ),
+    AssembleOptions,
     run,
-    layers=("regions", *LAYERS),
+    layers=LAYERS,
 )

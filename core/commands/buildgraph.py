@@ -1,26 +1,14 @@
-from argparse import Namespace
-
+from ..base import schema
 from ..base.interface import Command, Kind, Parameter
 from ..base.progress import Progress
 from . import common
+from .options import BuildGraphOptions
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from ..geometry.layers import stacked
-    from ..geometry.plans import each_plan, with_ids
-    from ..graph.edges import edge_layer, node_layer
-    from ..graph.graph import build_graph
-    from ..results.storage import read_layer, write_outputs
+def run(options: BuildGraphOptions, progress: Progress) -> None:
+    from .jobs.buildgraph import build_graph_files
 
-    regions = with_ids(read_layer(options.input, "regions"))
-    edges, nodes = [], []
-    for rows, plan in each_plan(regions):
-        graph = build_graph(plan, options.tolerance)
-        edges.append(edge_layer(plan, graph))
-        nodes += [node_layer(plan, graph)] if options.nodes else []
-        progress(rows[-1] / len(regions), "")
-    outputs = [(options.output, "edges", stacked(edges)), (options.regions, "regions", regions)]
-    write_outputs(outputs + [(options.nodes, "nodes", stacked(nodes))] if nodes else outputs)
+    build_graph_files(options, progress)
 
 
 COMMAND = Command(
@@ -41,9 +29,14 @@ COMMAND = Command(
             advanced=True,
             minimum=0,
         ),
-        Parameter("OUTPUT", Kind.NEW_LAYER, "Edges", layer="edges"),
+        Parameter("OUTPUT", Kind.NEW_LAYER, "Edges", layer=schema.EDGES),
         Parameter(
-            "NODES", Kind.NEW_LAYER, "Nodes", "A point in each region, with its features.", optional=True, layer="nodes"
+            "NODES",
+            Kind.NEW_LAYER,
+            "Nodes",
+            "A point in each region, with its features.",
+            optional=True,
+            layer=schema.NODES,
         ),
         Parameter(
             "REGIONS",
@@ -51,8 +44,9 @@ COMMAND = Command(
             "Regions with ids",
             "The input, with the ids that the edges use.",
             optional=True,
-            layer="regions",
+            layer=schema.REGIONS,
         ),
     ),
+    BuildGraphOptions,
     run,
 )

@@ -1,23 +1,36 @@
-from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
 
+from ..base import schema
 from ..base.interface import Command, Kind, Parameter
+from ..base.locations import Location
 from ..base.progress import Progress
 from . import common
+from .options import ModelOptions
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from ..results.result import write_regions
-    from ..results.storage import in_crs, read_layer
+@dataclass(frozen=True, kw_only=True)
+class Options(ModelOptions):
+    input: Location
+    edges: Location | None
+    output: Path
 
-    regions = read_layer(options.input, "regions")
-    edges = in_crs(read_layer(options.edges, "edges"), regions.crs) if options.edges else None
 
-    from ..classify.classify import classify
-    from ..classify.model import load_model
+def run(options: Options, progress: Progress) -> None:
+    from ..geometry.layers import Layer
+    from ..results.recutting import reclassified
+    from .jobs.regions import change_regions, other_layer
 
-    write_regions(
-        options.output, classify(regions, load_model(options.model or options.edition), edges, progress=progress)
-    )
+    def classified(regions: Layer) -> Layer:
+        edges = other_layer(options.edges, schema.EDGES, regions) if options.edges else None
+
+        from ..classify.classify import classify
+        from ..classify.model import load_model
+
+        model = load_model(options.chosen_model)
+        return reclassified(regions, lambda regions: classify(regions, model, edges, progress=progress))
+
+    change_regions(options.input, options.output, classified)
 
 
 COMMAND = Command(
@@ -34,10 +47,11 @@ COMMAND = Command(
             "Edges",
             "The graph, perhaps edited. Built from the regions if not given.",
             optional=True,
-            layer="edges",
+            layer=schema.EDGES,
         ),
         *common.MODEL,
         common.NEW_REGIONS,
     ),
+    Options,
     run,
 )

@@ -1,13 +1,15 @@
 """Parameters that several algorithms share."""
 
+from ..base import schema
 from ..base.choices import EDITIONS, METHODS
 from ..base.interface import Kind, Parameter
+from ..base.roles import WORDS
 
 ONE_STEP, STAGES, LEARNING, ONWARDS = "Digitize", "Stages", "Train", "Place and export"
 
 PLAN = Parameter("INPUT", Kind.PLAN, "Plan", "A raster layer, an image or a PDF.")
 REGIONS = Parameter(
-    "INPUT", Kind.POLYGONS, "Regions", "A polygon layer. Its `plan` field tells plans apart.", layer="regions"
+    "INPUT", Kind.POLYGONS, "Regions", "A polygon layer. Its `plan` field tells plans apart.", layer=schema.REGIONS
 )
 PAGE = Parameter(
     "PAGE", Kind.INTEGER, "Page", "Of a PDF or TIFF with several, from 1.", optional=True, advanced=True, minimum=1
@@ -27,13 +29,13 @@ MODEL = (
 RESULT = Parameter(
     "OUTPUT", Kind.NEW_RESULT, "Result", "A GeoPackage. If it exists, your edits and other layers are kept."
 )
-NEW_REGIONS = Parameter("OUTPUT", Kind.NEW_LAYER, "Regions", layer="regions")
+NEW_REGIONS = Parameter("OUTPUT", Kind.NEW_LAYER, "Regions", layer=schema.REGIONS)
 ROLES = Parameter(
     "ROLES",
     Kind.TEXT,
     "Roles of your own classes",
-    "As in `corridor=space, glazing=barrier`. The roles are barrier, opening, space, floor and outside. "
-    "A class without one counts as standing on the floor.",
+    f"As in `corridor=space, hatch=window`. The roles are {', '.join(WORDS)}. An opening is a way through, and a "
+    "window is not. A class without a role stands on the floor. The result remembers them.",
     optional=True,
     advanced=True,
 )
@@ -69,7 +71,7 @@ DIVIDERS = Parameter(
     "Lines that split a room without making a wall. The result keeps them.",
     optional=True,
     advanced=True,
-    layer="dividers",
+    layer=schema.DIVIDERS,
 )
 NAMING = (
     Parameter("READ_TEXT", Kind.SWITCH, "Read room names, numbers and areas", default=True),
@@ -124,9 +126,16 @@ ONE_PLAN = (
         "Lines or polygons to cut regions along, such as a door that was missed.",
         optional=True,
         advanced=True,
-        layer="walls",
+        layer=schema.WALLS,
     ),
-    Parameter("EXTENT", Kind.EXTENT, "Extent to work within", "`xmin,xmax,ymin,ymax`.", optional=True, advanced=True),
+    Parameter(
+        "EXTENT",
+        Kind.EXTENT,
+        "Extent to work within",
+        "`xmin,xmax,ymin,ymax`. It adds to any that the result has.",
+        optional=True,
+        advanced=True,
+    ),
     Parameter(
         "WITHIN",
         Kind.POLYGONS,

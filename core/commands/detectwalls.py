@@ -1,11 +1,11 @@
-from argparse import Namespace
-
+from ..base import schema
 from ..base.interface import Command, Kind, Parameter
 from ..base.progress import Progress
 from . import common
+from .options import DetectWallsOptions
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: DetectWallsOptions, progress: Progress) -> None:
     from .jobs.detectwalls import detect_walls_file
 
     detect_walls_file(options, progress)
@@ -29,8 +29,8 @@ COMMAND = Command(
             advanced=True,
         ),
         *(parameter for parameter in common.ONE_PLAN if parameter.name != "CUTS"),
-        Parameter("OUTPUT", Kind.NEW_LAYER, "Walls", layer="walls"),
-        Parameter("SEGMENTS", Kind.NEW_LAYER, "Segments of the first step", optional=True, layer="segments"),
+        Parameter("OUTPUT", Kind.NEW_LAYER, "Walls", layer=schema.WALLS),
+        Parameter("SEGMENTS", Kind.NEW_LAYER, "Segments of the first step", optional=True, layer=schema.SEGMENTS),
         Parameter(
             "PROBABILITY",
             Kind.NEW_FILE,
@@ -40,6 +40,7 @@ COMMAND = Command(
             choices={".tif": "GeoTIFF"},
         ),
     ),
+    DetectWallsOptions,
     run,
     takes_folder=True,
 )

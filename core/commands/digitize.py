@@ -1,14 +1,14 @@
-from argparse import Namespace
-
+from ..base import schema
 from ..base.interface import Command
 from ..base.progress import Progress
 from . import assemble, common
+from .options import DigitizeOptions
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from .jobs import digitize as jobs
+def run(options: DigitizeOptions, progress: Progress) -> None:
+    from .jobs.digitize import digitize_file
 
-    jobs.digitize_file(options, progress)
+    digitize_file(options, progress)
 
 
 COMMAND = Command(
@@ -17,7 +17,7 @@ COMMAND = Command(
     common.ONE_STEP,
     "Turns a picture of a floor plan into classified regions, rooms, walls, doors and windows, in one styled "
     "GeoPackage. Correct `class` in the regions where it is wrong, then assemble again. "
-    "Digitizing over an earlier result keeps your corrections.",
+    "Digitizing over an earlier result keeps your corrections, its scale and its place.",
     (
         common.PLAN,
         *common.MODEL,
@@ -29,7 +29,8 @@ COMMAND = Command(
         *common.ONE_PLAN,
         common.RESULT,
     ),
+    DigitizeOptions,
     run,
-    layers=("edges", "regions", *assemble.LAYERS),
+    layers=(schema.EDGES, *assemble.LAYERS),
     takes_folder=True,
 )

@@ -1,24 +1,12 @@
-from argparse import Namespace
-
 from ..base.interface import Command, Kind, Parameter
-from ..base.progress import Progress
-from . import common
-
-
-def run(options: Namespace, progress: Progress) -> None:
-    from ..app.folders import run_on_folder
-    from . import digitize
-
-    one_plan = {parameter.name.lower(): None for parameter in (*common.ONE_PLAN, *common.TWO_POINTS, common.DIVIDERS)}
-    run_on_folder(digitize.COMMAND, Namespace(**vars(options), **one_plan), progress)
-
+from . import common, digitize
 
 COMMAND = Command(
     "digitizefolder",
     "Digitize folder",
     common.ONE_STEP,
     "Digitizes every plan in a folder, and every page of a PDF or TIFF, on all cores. Plan NAME becomes NAME.gpkg. "
-    "A bad plan does not stop the rest, and summary.csv gives each one's outcome. "
+    "A bad plan does not stop the rest, and summary.csv gives each one's outcome, and what was skipped. "
     "Running again does only what is missing or has changed.",
     (
         Parameter("INPUT", Kind.FOLDER, "Folder of plans"),
@@ -28,5 +16,7 @@ COMMAND = Command(
         *common.TRACING,
         Parameter("OUTPUT", Kind.NEW_FOLDER, "Folder of results"),
     ),
-    run,
+    digitize.COMMAND.options,
+    digitize.run,
+    takes_folder=True,
 )

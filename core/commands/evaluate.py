@@ -1,20 +1,30 @@
-from argparse import Namespace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.interface import Command, Kind, Parameter
+from ..base.locations import Location
 from ..base.progress import Progress
 from . import common
+from .options import ModelOptions
 from .train import FIGURES, FOLDER, LABELLED, REPORT_TYPES
 
 
-def run(options: Namespace, progress: Progress) -> dict[str, float]:
+@dataclass(frozen=True, kw_only=True)
+class Options(ModelOptions):
+    input: list[Location]
+    folder: Path | None
+    baseline: str | None
+    output: Path
+
+
+def run(options: Options, progress: Progress) -> dict[str, float]:
     from ..classify.model import load_model
     from ..learning.labelled import labelled_graphs
     from ..learning.report import write_report
     from ..learning.scores import evaluate
     from ..results.storage import read_region_layers
 
-    model = load_model(options.model or options.edition)
+    model = load_model(options.chosen_model)
     plans = labelled_graphs(read_region_layers([*options.input, options.folder]))
     scores = evaluate(plans, model.classifier)
     seen = sum(plan.fingerprint in model.trained_on for plan in plans)
@@ -26,7 +36,7 @@ def run(options: Namespace, progress: Progress) -> dict[str, float]:
             earlier, later = evaluate(unseen, old.classifier), evaluate(unseen, model.classifier)
         else:
             progress(1, "The models are not compared, because one or the other was trained on every plan.")
-    write_report(options.output, Path(options.model or options.edition).name, scores, basis, None, earlier, later)
+    write_report(options.output, Path(options.chosen_model).name, scores, basis, None, earlier, later)
     return {"MICRO_F1": scores.by_count.micro_f1, "MACRO_F1": scores.by_count.macro_f1}
 
 
@@ -50,6 +60,7 @@ COMMAND = Command(
         ),
         Parameter("OUTPUT", Kind.NEW_FILE, "Report", choices=REPORT_TYPES),
     ),
+    Options,
     run,
     figures=FIGURES,
 )

@@ -1,12 +1,14 @@
 import importlib
 import re
-from argparse import Namespace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import FloorgraphError
 from ..base.interface import Command, Kind, Parameter
+from ..base.locations import Location
 from ..base.progress import Progress
 from . import common
+from .options import parse_levels
 
 FORMATS = {  # the title, and the module and function in `core.exports` that write it
     ".xlsx": ("Room schedule", "schedule", "write_workbook"),
@@ -20,11 +22,21 @@ FORMATS = {  # the title, and the module and function in `core.exports` that wri
 }
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from ..base.files import whole_file
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    input: list[Location]
+    levels: str | None
+    heights: str
+    name: str | None
+    address: str | None
+    language: str
+    output: Path
+
+
+def run(options: Options, progress: Progress) -> None:
+    from ..base.files import readable, whole_file
     from ..exports.building import building_from
-    from ..results.result import read_whole_result
-    from .jobs.options import parse_levels
+    from ..results.result_file import read_whole_result
 
     suffix = options.output.suffix.lower()
     if suffix not in FORMATS:
@@ -33,10 +45,10 @@ def run(options: Namespace, progress: Progress) -> None:
         )
     module = importlib.import_module(f"..exports.{FORMATS[suffix][1]}", __package__)
     details = (module.parse_address(options.address), options.language) if suffix == ".zip" else ()
-    paths = [Path(source.partition("|")[0]) for source in options.input]
+    paths = [source.path for source in options.input]
     results = [read_whole_result(path) for path in paths]
     building = building_from(
-        options.name or paths[0].stem, results, parse_levels(options.levels), _heights(options.heights)
+        options.name or readable(paths[0].stem), results, parse_levels(options.levels), _heights(options.heights)
     )
     with whole_file(options.output) as draft:
         getattr(module, FORMATS[suffix][2])(building, draft, *details)
@@ -91,5 +103,6 @@ COMMAND = Command(
             "OUTPUT", Kind.NEW_FILE, "Output", choices={suffix: details[0] for suffix, details in FORMATS.items()}
         ),
     ),
+    Options,
     run,
 )

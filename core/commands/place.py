@@ -1,11 +1,10 @@
-from argparse import Namespace
-
 from ..base.interface import Command, Kind, Parameter
 from ..base.progress import Progress
 from . import common, digitize
+from .options import PlaceOptions
 
 
-def run(options: Namespace, progress: Progress) -> dict[str, float]:
+def run(options: PlaceOptions, progress: Progress) -> dict[str, float]:
     from .jobs.place import place_file
 
     return {"MISFIT": place_file(options, progress)}
@@ -17,7 +16,7 @@ COMMAND = Command(
     common.ONWARDS,
     "Moves every layer of a result, and a copy of its picture, onto the map or into metres. Give control points, "
     "a building footprint or another storey to fit, or only a scale. The plan is moved, turned and scaled evenly, "
-    "so right angles stay right. The misfit is in metres.",
+    "so right angles stay right. A scale that you give, or gave before, is kept. The misfit is in metres.",
     (
         Parameter("INPUT", Kind.RESULT, "Result", "A GeoPackage from `digitize` or `assemble`, or any of its layers."),
         Parameter(
@@ -56,6 +55,7 @@ COMMAND = Command(
         *common.TWO_POINTS,
         Parameter("OUTPUT", Kind.NEW_RESULT, "Placed result", "The picture goes beside it, as NAME.page.tif."),
     ),
+    PlaceOptions,
     run,
     layers=digitize.COMMAND.layers,
     figures={"MISFIT": "Misfit in metres"},

@@ -1,11 +1,14 @@
-from argparse import Namespace
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from ..base import schema
 from ..base.choices import EDITIONS, NETWORKS
 from ..base.errors import FloorgraphError
 from ..base.interface import Command, Kind, Parameter
+from ..base.locations import Location
 from ..base.progress import Progress, within
 from . import common
+from .options import ModelOptions
 
 LABELLED = Parameter(
     "INPUT",
@@ -13,7 +16,7 @@ LABELLED = Parameter(
     "Labelled regions",
     "Regions with no class are left out.",
     optional=True,
-    layer="regions",
+    layer=schema.REGIONS,
 )
 FOLDER = Parameter(
     "FOLDER", Kind.FOLDER, "Folder of results", "Every GeoPackage in it with regions is used too.", optional=True
@@ -23,14 +26,31 @@ FIGURES = {"MICRO_F1": "Micro F1", "MACRO_F1": "Macro F1"}
 FEATURES = {"usual": "The network's usual ones", "rich": "Rich", "paper": "The paper's four"}
 
 
-def run(options: Namespace, progress: Progress) -> dict[str, float]:
+@dataclass(frozen=True, kw_only=True)
+class Options(ModelOptions):
+    input: list[Location]
+    folder: Path | None
+    plans: list[Path]
+    minutes: float
+    network: str
+    features: str
+    epochs: int | None
+    folds: int
+    augment: bool
+    seed: int
+    output: Path
+    report: Path | None
+
+
+def run(options: Options, progress: Progress) -> dict[str, float]:
     from ..classify.model import load_model, save_model
     from ..learning.labelled import labelled_graphs
     from ..learning.report import write_report
-    from ..learning.train import Options, train
+    from ..learning.train import Options as Settings
+    from ..learning.train import train
     from ..results.storage import read_region_layers
 
-    start = load_model(options.model or options.edition) if options.model or options.edition != "none" else None
+    start = load_model(options.chosen_model) if options.chosen_model != "none" else None
     features = None if options.features == "usual" else options.features
     if start and (
         options.network not in ("default", start.classifier.network)
@@ -50,7 +70,7 @@ def run(options: Namespace, progress: Progress) -> dict[str, float]:
         pairs, done = plans_for(layers, options.plans), 0.9
         start, recut = with_better_cuts(start, pairs, 60 * options.minutes, options.seed, within(progress, 0.05, done))
         plans = [replace(plan, copies=(new,)) for plan, new in zip(plans, labelled_graphs(recut), strict=True)]
-    settings = Options(options.network, features, options.epochs, options.folds, options.augment, options.seed)
+    settings = Settings(options.network, features, options.epochs, options.folds, options.augment, options.seed)
     outcome = train(plans, settings, start, within(progress, done, 1))
     report = options.report or options.output.with_suffix(".html")
     write_report(
@@ -138,6 +158,7 @@ COMMAND = Command(
             choices=REPORT_TYPES,
         ),
     ),
+    Options,
     run,
     figures=FIGURES,
 )

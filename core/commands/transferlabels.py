@@ -1,18 +1,31 @@
-from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
 
 from ..base.interface import Command, Kind, Parameter
+from ..base.locations import Location
 from ..base.progress import Progress
 from . import common
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from ..regions.corrections import transfer_labels
-    from ..results.result import write_regions
-    from ..results.storage import in_crs, read_layer
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    input: Location
+    labels: Location
+    field: str
+    suggestions: bool
+    output: Path
 
-    regions = read_layer(options.input, "regions")
-    labels = in_crs(read_layer(options.labels, "truth"), regions.crs)
-    write_regions(options.output, transfer_labels(regions, labels, options.field, options.suggestions))
+
+def run(options: Options, progress: Progress) -> None:
+    from ..geometry.layers import Layer
+    from ..regions.corrections import transfer_labels
+    from .jobs.regions import change_regions, other_layer
+
+    def labelled(regions: Layer) -> Layer:
+        labels = other_layer(options.labels, "truth", regions)
+        return transfer_labels(regions, labels, options.field, options.suggestions)
+
+    change_regions(options.input, options.output, labelled, is_work=not options.suggestions)
 
 
 COMMAND = Command(
@@ -34,5 +47,6 @@ COMMAND = Command(
         ),
         common.NEW_REGIONS,
     ),
+    Options,
     run,
 )

@@ -1,14 +1,13 @@
-from argparse import Namespace
-
 from ..base.interface import Command
 from ..base.progress import Progress
 from . import common
+from .options import TracingOptions
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from .jobs import digitize as jobs
+def run(options: TracingOptions, progress: Progress) -> None:
+    from .jobs.digitize import vectorize_file
 
-    jobs.vectorize_file(options, progress)
+    vectorize_file(options, progress)
 
 
 COMMAND = Command(
@@ -18,6 +17,15 @@ COMMAND = Command(
     "Turns a plan into polygons that cover the sheet with no gaps or overlaps, and that have no class yet. "
     "Outlines follow the ink, and lettering is left out. The model's hints cut the regions that would leak, "
     "as through an open doorway.",
-    (common.PLAN, *common.MODEL, *common.TRACING, *common.ONE_PLAN, common.NEW_REGIONS),
+    (
+        common.PLAN,
+        *common.MODEL,
+        *common.SCALE,
+        *common.TWO_POINTS,
+        *common.TRACING,
+        *common.ONE_PLAN,
+        common.NEW_REGIONS,
+    ),
+    TracingOptions,
     run,
 )

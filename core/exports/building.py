@@ -9,20 +9,23 @@ import shapely
 from rasterio.transform import Affine
 
 from ..base.errors import FloorgraphError
-from ..geometry.arrays import Floats, Geometries
+from ..base.schema import OPENINGS, REGIONS, ROOMS, WALLS
+from ..geometry.arrays import Floats, Geometries, Mask
 from ..geometry.coverage import holder_of
-from ..geometry.ground import local_frame, moved
+from ..geometry.ground import local_frame, moved, unit_of
 from ..geometry.layers import Layer
 from ..geometry.overlap import overlaps
 from ..geometry.plans import polygonal, with_ids
-from ..results.placing.place import known_scale
+from ..results.result import Result
 from ..results.storage import in_crs
 from ..rooms.passages import Passages, find_passages
 from ..rooms.routes import middles
 from ..rooms.scale import ESTIMATE
 
+IS_WINDOW = "@window"
 SLAB_M, LEAF_M = 0.3, 0.04
 DOOR_HEAD_M, SILL_M, WINDOW_HEAD_M = 2.1, 0.9, 2.1
+SAME_SCALE = 1e-3  # less is the rounding of areas
 STAIR_REACH_M = 0.75  # by which flights on successive storeys may miss each other
 
 
@@ -52,6 +55,7 @@ class Storey:
     walls: Geometries
     openings: Geometries
     opening_classes: np.ndarray
+    is_window: Mask  # of each opening
     passages: Passages
     stairs: Geometries
 
@@ -68,7 +72,7 @@ class Storey:
     @property
     def ways(self) -> list[int]:
         """The passages that can be walked through and that lead from a room."""
-        walkable = np.r_[self.opening_classes != "window", np.ones(len(self.passages) - len(self.openings), bool)]
+        walkable = np.r_[~self.is_window, np.ones(len(self.passages) - len(self.openings), bool)]
         return np.flatnonzero(walkable & (self.passages.rooms[:, 0] >= 0)).tolist()
 
     def leaf(self, opening: int) -> shapely.Geometry:
@@ -78,9 +82,9 @@ class Storey:
             return self.openings[opening]
         return shapely.transform(face, lambda points: points + middle - start).buffer(LEAF_M / 2, cap_style="flat")
 
-    def hole(self, opening_class: str) -> tuple[float, float]:
+    def hole(self, is_window: bool = False) -> tuple[float, float]:
         """The bottom and the top of an opening, above the floor."""
-        low, high = (SILL_M, WINDOW_HEAD_M) if opening_class == "window" else (0.0, DOOR_HEAD_M)
+        low, high = (SILL_M, WINDOW_HEAD_M) if is_window else (0.0, DOOR_HEAD_M)
         return min(low, 0.4 * self.clear_height), min(high, 0.95 * self.clear_height)
 
 
@@ -115,20 +119,18 @@ class Building:
             )
 
 
-def building_from(
-    name: str, results: Sequence[dict[str, Layer]], levels: Sequence[int], heights: Sequence[float]
-) -> Building:
+def building_from(name: str, results: Sequence[Result], levels: Sequence[int], heights: Sequence[float]) -> Building:
     if levels and len(levels) != len(results):
         raise FloorgraphError(f"There are {len(results)} results and {len(levels)} LEVELS. Give one level for each.")
-    crs = results[0]["rooms"].crs
-    if any(bool(result["rooms"].crs) != bool(crs) for result in results):
+    crs = results[0].crs
+    if any(bool(result.crs) != bool(crs) for result in results):
         raise FloorgraphError("Some of the results are on the map and some are not. Place them all.")
-    scales = [known_scale(result) for result in results]
-    frame, on_map = local_frame(results[0]["rooms"].geometry, crs)
+    scales = [result.record.scale for result in results]
+    frame, on_map = local_frame(results[0][ROOMS].geometry, crs)
     parts: dict[int, list[dict[str, Layer]]] = {}
     for index, (result, scale) in enumerate(zip(results, scales, strict=True)):
-        rough = (10 * len(result["rooms"]) / shapely.area(result["rooms"].geometry).sum()) ** 0.5
-        own = frame if on_map else Affine.scale(scale.metres if scale.source else rough)
+        rough = (10 * len(result[ROOMS]) / np.nansum(shapely.area(result[ROOMS].geometry))) ** 0.5
+        own = _true_to_scale(result) @ frame if on_map else Affine.scale(scale.metres if scale.source else rough)
         for level, part in _by_level(_in_frame(result, crs, own), levels[index] if levels else None, index):
             parts.setdefault(level, []).append(part)
     if len(heights) not in (1, len(parts)):
@@ -146,26 +148,44 @@ def building_from(
     links = [link for lower, upper in pairwise(storeys) for link in _links(lower, upper)]
     sources = {scale.source for scale in scales}
     return Building(
-        name, storeys, links, crs if on_map else None, ~frame, on_map or None not in sources, ESTIMATE in sources
+        name,
+        storeys,
+        links,
+        crs if on_map else None,
+        ~(_true_to_scale(results[0]) @ frame) if on_map else ~frame,
+        on_map or None not in sources,
+        ESTIMATE in sources,
     )
 
 
-def _in_frame(result: dict[str, Layer], crs: str | None, frame: Affine) -> dict[str, Layer]:
-    regions = result.get("regions", Layer(np.array([], object)))
-    layers = {name: result[name] for name in ("rooms", "walls", "openings")} | {
-        "stairs": regions.rows(regions.classes() == "stair")
+def _true_to_scale(result: Result) -> Affine:
+    """From the map's metres to the user's, where they gave a scale that the map does not have."""
+    factor = result.record.scale.metres / unit_of(result.frame)
+    return Affine.scale(factor if abs(factor - 1) > SAME_SCALE else 1)
+
+
+def _in_frame(result: Result, crs: str | None, frame: Affine) -> dict[str, Layer]:
+    roles = result.record.settings.roles
+    regions = result.layers.get(REGIONS, Layer(np.array([], object)))
+    layers = {
+        ROOMS: result[ROOMS],
+        WALLS: result[WALLS],
+        OPENINGS: result[OPENINGS].having(
+            {IS_WINDOW: np.array([*map(roles.is_window, result[OPENINGS].classes())], bool)}
+        ),
+        "stairs": regions.rows(regions.classes() == "stair"),
     }
     layers = {
         name: replace(layer, geometry=moved(polygonal(in_crs(layer, crs).geometry), frame))
         for name, layer in layers.items()
     }
-    layers["rooms"] = with_ids(layers["rooms"], "room_id")
+    layers[ROOMS] = with_ids(layers[ROOMS], "room_id")
     return {name: layer.rows(shapely.area(layer.geometry) > 0) for name, layer in layers.items()}
 
 
 def _by_level(layers: dict[str, Layer], given: int | None, position: int) -> list[tuple[int, dict[str, Layer]]]:
     """Walls and openings go with the nearest room. A result with no levels takes its place in the list."""
-    rooms = layers["rooms"]
+    rooms = layers[ROOMS]
     levels, tree = (
         rooms.numbers("level") if given is None else np.full(len(rooms), given),
         shapely.STRtree(rooms.geometry),
@@ -188,7 +208,7 @@ def _storey(level: int, elevation: float, height: float, parts: list[dict[str, L
         return np.concatenate([part[name].geometry for part in parts])
 
     rooms = []
-    for index, layer in enumerate(part["rooms"] for part in parts):
+    for index, layer in enumerate(part[ROOMS] for part in parts):
         texts = [[_printable(text) for text in layer.text(name)] for name in ("name", "number", "type")]
         details = zip(
             layer["room_id"].tolist(),
@@ -201,17 +221,18 @@ def _storey(level: int, elevation: float, height: float, parts: list[dict[str, L
         )
         prefix = f"L{level}{f'_{index}' if index else ''}"
         rooms += [Room(f"{prefix}_R{row[0]}", *row) for row in details]
-    classes = np.concatenate([part["openings"].classes() for part in parts])
-    passages = find_passages(shapes("rooms"), shapes("openings"))
+    classes = np.concatenate([part[OPENINGS].classes() for part in parts])
+    passages = find_passages(shapes(ROOMS), shapes(OPENINGS))
     flights = shapely.get_parts(shapely.union_all(shapes("stairs")))
     return Storey(
         level,
         elevation,
         height,
         rooms,
-        shapely.get_parts(shapes("walls")),
-        shapes("openings"),
+        shapely.get_parts(shapes(WALLS)),
+        shapes(OPENINGS),
         classes,
+        np.concatenate([part[OPENINGS][IS_WINDOW] for part in parts]),
         passages,
         flights,
     )

@@ -35,10 +35,10 @@ def write_gltf(building: Building, path: Path) -> None:
     for storey in building.storeys:
         floor, top = storey.elevation, storey.elevation + storey.height - FLOOR_M
         solid, glass = [(wall, floor - FLOOR_M, top) for wall in storey.walls], []
-        for index, (shape, name) in enumerate(zip(storey.openings, storey.opening_classes, strict=True)):
-            low, high = (floor + height for height in storey.hole(name))
+        for index, (shape, is_window) in enumerate(zip(storey.openings, storey.is_window, strict=True)):
+            low, high = (floor + height for height in storey.hole(is_window))
             solid += [(shape, floor - FLOOR_M, low), (shape, high, top)]
-            glass += [(storey.leaf(index), low, high)] * (name == "window")
+            glass += [(storey.leaf(index), low, high)] * bool(is_window)
         add(f"L{storey.level}_walls", solid, WALL_COLOUR)
         add(f"L{storey.level}_windows", glass, GLASS_COLOUR)
         for room in storey.rooms:

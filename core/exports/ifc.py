@@ -123,10 +123,10 @@ class _Writer:
 
         elements = [self._product("IfcWall", floor, wall, 0, storey.height, Name="Wall") for wall in storey.walls]
         for index, (shape, name) in enumerate(zip(storey.openings, storey.opening_classes, strict=True)):
-            low, high = storey.hole(name)
+            low, high = storey.hole(storey.is_window[index])
             wall = self._product("IfcWall", floor, shape, 0, storey.height, Name="Wall")
             hole = self._product("IfcOpeningElement", floor, shape.buffer(0.01, join_style="mitre"), low, high)
-            face, kind = storey.passages.faces[index, 0], "IfcWindow" if name == "window" else "IfcDoor"
+            face, kind = storey.passages.faces[index, 0], "IfcWindow" if storey.is_window[index] else "IfcDoor"
             sizes = {"OverallHeight": high - low, "OverallWidth": face.length if face else None}
             filling = self._product(kind, floor, storey.leaf(index), low, high, Name=(name or "door").title(), **sizes)
             self._root("IfcRelVoidsElement", RelatingBuildingElement=wall, RelatedOpeningElement=hole)

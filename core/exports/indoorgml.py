@@ -96,16 +96,14 @@ class _Document:
         for way in storey.ways:
             rooms = [storey.rooms[side].key for side in passages.rooms[way] if side >= 0]
             faces = [
-                _upright(shapely.get_coordinates(face)[[0, -1]], *np.add(floor, storey.hole("door")))
+                _upright(shapely.get_coordinates(face)[[0, -1]], *np.add(floor, storey.hole()))
                 for face in passages.faces[way, : len(rooms)]
             ]
             if way >= len(storey.openings):
                 self.connect(rooms[0], rooms[1], [np.r_[passages.points[way, 1], floor]], "open", faces[0])
                 continue
             door, tag = f"L{storey.level}_D{way + 1}", "navi:ConnectionSpace" if len(rooms) > 1 else "navi:AnchorSpace"
-            self._cell(
-                tag, door, storey.openings[way], floor, floor + storey.hole("door")[1], passages.points[way, 1], {}
-            )
+            self._cell(tag, door, storey.openings[way], floor, floor + storey.hole()[1], passages.points[way, 1], {})
             self.cells[door].set("use", "door")
             for room, face, point in zip(rooms, faces, passages.points[way, ::2], strict=False):
                 self.connect(room, door, [np.r_[point, floor]], "door", face)

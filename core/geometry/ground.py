@@ -46,6 +46,11 @@ def local_frame(shapes: Geometries, crs: str | None) -> tuple[Affine, bool]:
     return (Affine.identity(), False) if metres is None else (metres, True)
 
 
+def unit_of(transform: Affine) -> float:
+    """How long it makes a length of 1, as the root of what it does to areas."""
+    return abs(transform.determinant) ** 0.5
+
+
 def moved(shapes: Geometries, transform: Affine) -> Geometries:
     if transform == Affine.identity():
         return shapes

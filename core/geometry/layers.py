@@ -16,6 +16,7 @@ class Layer:
     geometry: Geometries
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     crs: str | None = None
+    types: dict[str, str] = field(default_factory=dict)  # GDAL's, of the columns of objects that are not plain text
 
     def __len__(self) -> int:
         return len(self.geometry)
@@ -27,10 +28,14 @@ class Layer:
         return name in self.columns
 
     def rows(self, chosen: Integers | Mask) -> "Layer":
-        return Layer(self.geometry[chosen], {name: values[chosen] for name, values in self.columns.items()}, self.crs)
+        columns = {name: values[chosen] for name, values in self.columns.items()}
+        return replace(self, geometry=self.geometry[chosen], columns=columns)
 
     def having(self, columns: dict[str, np.ndarray]) -> "Layer":
         return replace(self, columns=self.columns | columns)
+
+    def without(self, *names: str) -> "Layer":
+        return replace(self, columns={name: values for name, values in self.columns.items() if name not in names})
 
     def text(self, name: str) -> Names:
         """A column as text, all NULL if there is no such column."""
@@ -75,9 +80,20 @@ def nulls(count: int, dtype: np.dtype) -> np.ndarray:
 
 def stacked(layers: Sequence[Layer]) -> Layer:
     """One layer with the rows of all, and NULL where one lacked a column."""
-    types = {name: values.dtype for layer in layers for name, values in layer.columns.items()}
+    dtypes = {name: values.dtype for layer in layers for name, values in layer.columns.items()}
     columns = {}
-    for name, dtype in types.items():
+    for name, dtype in dtypes.items():
         parts = [layer[name] if name in layer else nulls(len(layer), dtype) for layer in layers]
-        columns[name] = (np.ma.concatenate if any(np.ma.isMA(part) for part in parts) else np.concatenate)(parts)
-    return Layer(np.concatenate([layer.geometry for layer in layers]), columns, layers[0].crs)
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len({part.dtype.kind for part in parts}) > 1:
+            parts = _of_one_kind(parts)
+        columns[name] = (np.ma.concatenate if any(map(np.ma.isMA, parts)) else np.concatenate)(parts)
+    types = {name: kind for layer in layers for name, kind in layer.types.items()}
+    return Layer(np.concatenate([layer.geometry for layer in layers]), columns, layers[0].crs, types)
+
+
+def _of_one_kind(parts: list[np.ndarray]) -> list[np.ndarray]:
+    """Objects if any part has them, since a mask on objects would be overlooked. Otherwise numpy finds the kind."""
+    if any(part.dtype == object for part in parts):
+        return [np.fromiter(part.tolist(), object, len(part)) for part in parts]
+    return parts

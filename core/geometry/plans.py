@@ -42,3 +42,9 @@ def with_ids(layer: Layer, field: str = "region_id") -> Layer:
         lacking = np.setdiff1d(rows, keepers[np.isfinite(ids[keepers])])
         ids[lacking] = np.nanmax(np.r_[0, ids[rows]]) + 1 + np.arange(len(lacking))
     return layer.having({field: ids.astype(np.int64)})
+
+
+def of_plan(layer: Layer, plan: str | None) -> Layer:
+    """The rows of one plan. A layer of a single plan counts whatever its name, and so do rows without one."""
+    plans = layer.text("plan")
+    return layer if len(set(plans) - {None}) < 2 else layer.rows((plans == plan) | ~plans.astype(bool))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..base.corrections import is_correction
 from ..base.errors import FloorgraphError
 from ..geometry.arrays import Floats, Mask, Names
 from ..geometry.layers import Layer, filled
@@ -10,9 +11,18 @@ from ..geometry.plans import each_plan, polygonal
 
 
 def is_checked(regions: Layer) -> Mask:
-    """Ticked, or classed otherwise than was predicted, which includes classed where nothing was predicted."""
-    classes = regions.classes()
-    return (regions.numbers("checked") > 0) | (classes.astype(bool) & (classes != regions.classes("predicted")))
+    """The regions whose class is the user's."""
+    return _are_corrections(regions.classes(), regions.classes("predicted"), regions)
+
+
+def is_checked_edge(edges: Layer) -> Mask:
+    """The edges whose `separate` is the user's."""
+    given, predicted = (np.where(np.isnan(one), None, one) for one in map(edges.numbers, ("separate", "predicted")))  # type: ignore[call-overload]
+    return _are_corrections(given, predicted, edges)
+
+
+def _are_corrections(values: np.ndarray, predicted: np.ndarray, layer: Layer) -> Mask:
+    return np.fromiter(map(is_correction, values, predicted, layer.numbers("checked") > 0), bool, len(layer))
 
 
 def with_predictions(regions: Layer, predicted: Names, confidence: Floats) -> Layer:

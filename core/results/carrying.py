@@ -1,156 +1,115 @@
-"""When regions or rooms are made again, bring along what the user did to the earlier ones."""
+"""When rooms and the layers that follow from them are made again, bring along the user's edits."""
 
-import json
-import zlib
+import statistics
 from dataclasses import replace
 
 import numpy as np
 import shapely
 
-from ..base import fields
-from ..geometry.arrays import Integers, Mask
-from ..geometry.layers import Layer, nulls
-from ..geometry.overlap import SAME_SHAPE, best_pairs, majority, over_union, overlaps
+from ..base.schema import Schema
+from ..geometry.arrays import Geometries, Integers, Mask
+from ..geometry.coverage import holder_of
+from ..geometry.layers import Layer, nulls, stacked
+from ..geometry.overlap import Overlaps, best_pairs, over_union, overlaps
 from ..geometry.plans import polygonal, with_ids
-from ..regions.corrections import is_checked
+from .edits import SAME_THING, SHAPE, added_fields, as_areas, has_values, is_edited, marks, share_covered, with_marks
 
-SAME_THING = 0.3
-UNSTAMPED = ("plan", "room_id", fields.AS_MADE)
-TYPED = ("name", "number", "type", "level")
-SHAPE = "@shape"
-REGION_FIELDS = ("plan", "region_id", "class", "predicted", "confidence", "checked", *fields.HINT_FIELDS)
+STILL_DELETED = 0.6  # the share of a new shape that lies where one was deleted
+NOT_ALONE = 0.1  # with more than this share on a feature that was kept, it has joined that one and stays
 
-
-def carry_regions(earlier: Layer, regions: Layer) -> tuple[Layer, Layer]:
-    """One plan's new regions with the earlier corrections, ids and added columns, and what found no place."""
-    shapes, checked = polygonal(earlier.geometry), is_checked(earlier) & earlier.classes().astype(bool)
-    found = overlaps(regions.geometry, shapes[checked])
-    typed = earlier.text("class")[checked]
-    classes = majority(regions.geometry, found, typed)
-    landed = np.bincount(found.second, found.area * (classes[found.first] == typed[found.second]), len(typed))
-    lost = np.zeros(len(earlier), bool)
-    lost[checked] = ~(landed > 0.5 * shapely.area(shapes[checked]))
-    added = [name for name in earlier.columns if name not in REGION_FIELDS]
-    carried, _, left = _carry(earlier, regions, "region_id", added)
-    lost |= left & _has_values(earlier, added)
-    return carried.having({"class": classes, "checked": classes.astype(bool)}), earlier.rows(lost)
+Pairs = tuple[Integers, Integers]  # rows of the new layer, and of the earlier one
 
 
-def keep_corrections(earlier: Layer, regions: Layer) -> tuple[Layer, Layer]:
-    """Regions with the corrections of the `earlier` ones of the same shape, and the corrected ones that are gone."""
-    corrected = earlier.rows(is_checked(earlier) & earlier.classes().astype(bool))
-    if not len(corrected):
-        return regions, corrected
-    shapes, old_shapes = polygonal(regions.geometry), polygonal(corrected.geometry)
-    found = overlaps(shapes, old_shapes)
-    plans, old_plans = regions.text("plan")[found.first], corrected.text("plan")[found.second]
-    same_plan = (plans == old_plans) | ~plans.astype(bool) | ~old_plans.astype(bool)
-    new, old = best_pairs(found, over_union(found, shapes, old_shapes) * same_plan, SAME_SHAPE)
-    classes, checked = regions.text("class"), is_checked(regions)
-    classes[new[~checked[new]]] = corrected.text("class")[old[~checked[new]]]
-    checked[new] = True
-    regions = regions.having({"class": classes, "checked": checked})
-    kept = old[regions.classes()[new] == corrected.classes()[old]]
-    return regions, corrected.rows(np.setdiff1d(np.arange(len(corrected)), kept))
-
-
-def carry_features(earlier: Layer, made: Layer, id_field: str | None) -> tuple[Layer, Layer]:
-    """One plan's `stamped` layer with the earlier ids, edits and added columns, and the edited features left over.
+def carry_features(made: Layer, earlier: Layer, deleted: Layer, schema: Schema, near: float) -> tuple[Layer, Layer]:
+    """One plan's new layer with the earlier ids, edits and added columns, and the edited features left over.
 
     A feature whose shape was edited is left over too: shapes come from the regions.
     """
-    added = [name for name in earlier.columns if name not in made]
-    notes = _notes(earlier)
-    edits = {name: _edited(earlier, name, notes) for name in made.columns if name in earlier and name not in UNSTAMPED}
-    reshaped = was_reshaped(earlier)
-    valued = np.any([_has_values(earlier, added), *edits.values()], axis=0)
-    if not (id_field or added or valued.any()):
+    added, reshaped = added_fields(earlier, schema), is_edited(earlier, SHAPE)
+    if len(deleted):
+        made = made.rows(~_is_deleted(made, earlier, deleted, schema, near))
+    elif not (schema.id_field or added or any(marks(earlier))):
         return made, earlier.rows(reshaped)
-    carried, (new, old), left = _carry(earlier, made, id_field, added)
-    for name, edited in edits.items():
-        column, changed = carried[name].copy(), edited[old]
-        if changed.any():
-            column = column if column.dtype.kind in "Of" else np.ma.array(column)
-            column[new[changed]] = earlier[name][old[changed]]
-            carried = carried.having({name: column})
-    return carried, earlier.rows(reshaped | (left & valued))
+    new, old = pairs = _pairs(made, earlier, schema, near)
+    made = with_added(made, earlier, pairs, added)
+    if schema.id_field:
+        made = with_earlier_ids(made, earlier, pairs, schema.id_field, deleted)
+    for field in (field for field in schema.fields if field in made and field in earlier):
+        if (typed := is_edited(earlier, field)[old]).any():
+            made = made.having({field: _overwritten(made[field], new[typed], earlier[field][old[typed]])})
+    kept = dict(zip(new.tolist(), marks(earlier.rows(old)), strict=True))
+    made = with_marks(made, [kept.get(row, frozenset()) - {SHAPE} for row in range(len(made))])
+    valued = has_values(earlier, added) | np.array([*map(bool, marks(earlier))], bool)
+    return made, earlier.rows(reshaped | (valued & ~np.isin(np.arange(len(earlier)), old)))
 
 
-def stamped(made: Layer) -> Layer:
-    """Note what was made, so that a later run can tell what the user has edited."""
-    names = [name for name in made.columns if name not in UNSTAMPED]
-    rows = zip(*(made.text(name) for name in names), _shape_marks(made), strict=True)
-    return made.having(
-        {fields.AS_MADE: np.array([json.dumps(dict(zip([*names, SHAPE], row, strict=True))) for row in rows], object)}
-    )
+def _overwritten(column: np.ndarray, rows: Integers, values: np.ndarray) -> np.ndarray:
+    if values.dtype.kind != column.dtype.kind:  # the user has given the column another type
+        column, values = (np.array(one.tolist(), object) for one in (column, values))
+    column = column.copy() if column.dtype.kind in "Of" else np.ma.array(column, copy=True)
+    column[rows] = values
+    return column
 
 
-def restamped(before: Layer, after: Layer) -> Layer:
-    """`after`, whose differences from `before` are not edits, with the user's own still showing as edits."""
-    if fields.AS_MADE not in before:
-        return after
-    old, new = _notes(before), _notes(stamped(after))
-    for name, edited in {
-        SHAPE: was_reshaped(before),
-        **{name: _edited(before, name, old) for name in before.columns},
-    }.items():
-        for row in np.flatnonzero(edited):
-            new[row][name] = old[row].get(name)
-    kept = [json.dumps({name: note.get(name) for name in earlier}) for note, earlier in zip(new, old, strict=True)]
-    return after.having({fields.AS_MADE: np.array(kept, object)})
+def with_added(made: Layer, earlier: Layer, pairs: Pairs, added: list[str]) -> Layer:
+    columns = {name: nulls(len(made), earlier[name].dtype) for name in added}
+    for name, column in columns.items():
+        column[pairs[0]] = earlier[name][pairs[1]]
+    return replace(made.having(columns), types={**earlier.types, **made.types})
 
 
-def has_edits(layer: Layer) -> Mask:
-    notes = _notes(layer)
-    return np.any([was_reshaped(layer), *(_edited(layer, name, notes) for name in layer.columns)], axis=0)
+def with_earlier_ids(made: Layer, earlier: Layer, pairs: Pairs, field: str, deleted: Layer | None = None) -> Layer:
+    """A new feature never takes the id of one that is gone, since other tables may still refer to it."""
+    old_ids = with_ids(replace(earlier, geometry=polygonal(earlier.geometry)), field)[field]
+    last = int(np.nanmax(np.r_[0, old_ids, deleted.numbers(field) if deleted else []]))
+    ids, fresh = np.zeros(len(made), np.int64), np.setdiff1d(np.arange(len(made)), pairs[0])
+    ids[pairs[0]], ids[fresh] = old_ids[pairs[1]], last + 1 + np.arange(len(fresh))
+    return made.having({field: ids})
 
 
-def was_reshaped(layer: Layer) -> Mask:
-    marks = np.array([note.get(SHAPE) for note in _notes(layer)], object)
-    return (marks != np.array(_shape_marks(layer), object)) & (fields.AS_MADE in layer)
+def overlapping_pairs(shapes: Geometries, earlier: Geometries) -> Pairs:
+    found = overlaps(shapes, earlier)
+    return best_pairs(found, over_union(found, shapes, earlier), SAME_THING)
 
 
-def _shape_marks(layer: Layer) -> list[int]:
-    return [zlib.crc32(shapely.get_coordinates(shape).tobytes()) for shape in layer.geometry]
+def _pairs(made: Layer, earlier: Layer, schema: Schema, near: float) -> Pairs:
+    if schema.kind_field is None:
+        return overlapping_pairs(as_areas(made.geometry, near), as_areas(earlier.geometry, near))
+    # A problem's marker moves when its room changes, so it is the nearest of its kind in that room.
+    kinds, rooms = (made.text(name)[:, None] == earlier.text(name) for name in (schema.kind_field, "room_id"))
+    distances = shapely.distance(made.geometry[:, None], earlier.geometry)
+    new, old = np.nonzero(kinds & ((rooms & earlier.text("room_id").astype(bool)) | (distances < 2 * near)))
+    return best_pairs(Overlaps(new, old, distances[new, old]), near / (near + distances[new, old]), 0)
 
 
-def _notes(layer: Layer) -> list[dict]:
-    return [json.loads(text or "{}") for text in layer.text(fields.AS_MADE)]
+def _is_deleted(made: Layer, earlier: Layer, deleted: Layer, schema: Schema, near: float) -> Mask:
+    if schema.geometry != "MultiPolygon":
+        new, old = _pairs(made, stacked([earlier, deleted]), schema, near)
+        return np.isin(np.arange(len(made)), new[old >= len(earlier)])
+    gone, kept = (share_covered(made.geometry, polygonal(layer.geometry)) for layer in (deleted, earlier))
+    return (gone > STILL_DELETED) & (kept < NOT_ALONE)
 
 
-def _edited(layer: Layer, name: str, notes: list[dict]) -> Mask:
-    """Where nothing was noted, as in rooms from elsewhere, only what a person would have typed counts."""
-    edited = layer.text(name) != np.array([note.get(name) for note in notes], object)
-    return edited & np.array(
-        [
-            name in note or (name in TYPED and value is not None)
-            for note, value in zip(notes, layer.text(name), strict=True)
-        ],
-        bool,
-    )
+def with_earlier_levels(rooms: Layer, earlier: Layer) -> Layer:
+    """A drawing keeps its level. One that was typed is that room's alone, unless all the rooms have it."""
+    before = holder_of(polygonal(earlier.geometry), shapely.point_on_surface(rooms.geometry))
+    levels, typed = earlier.numbers("level"), is_edited(earlier, "level")
+    found = np.ma.masked_all(len(rooms), int)
+    for drawing in np.unique(rooms["drawing"]):
+        rows = np.unique(before[(rooms["drawing"] == drawing) & (before >= 0)])
+        given = levels[rows[~typed[rows]]]
+        shared = levels[rows] if len(rows) > 1 and np.ptp(levels[rows]) == 0 else given[np.isfinite(given)]
+        if len(shared):
+            found[rooms["drawing"] == drawing] = statistics.mode(shared)
+    return rooms.having({"level": found})
 
 
-def _carry(
-    earlier: Layer, made: Layer, id_field: str | None, added: list[str]
-) -> tuple[Layer, tuple[Integers, Integers], Mask]:
-    shapes, new_shapes = polygonal(earlier.geometry), made.geometry
-    if len(made) and not shapely.area(new_shapes).any():  # lines and points match where they nearly coincide
-        reach = 0.002 * np.ptp(shapely.get_coordinates(np.r_[new_shapes, earlier.geometry]), axis=0).max() or 1.0
-        shapes, new_shapes = (shapely.buffer(part, reach, quad_segs=2) for part in (earlier.geometry, new_shapes))
-    found = overlaps(new_shapes, shapes)
-    new, old = best_pairs(found, over_union(found, new_shapes, shapes), SAME_THING)
-    columns = {}
-    for name in added:
-        columns[name] = nulls(len(made), earlier[name].dtype)
-        columns[name][new] = earlier[name][old]
-    if id_field:
-        old_ids = with_ids(replace(earlier, geometry=shapes), id_field)[id_field]
-        # A new feature never takes the id of one that is gone, since other tables may still refer to it.
-        ids, fresh = np.zeros(len(made), np.int64), np.setdiff1d(np.arange(len(made)), new)
-        ids[new], ids[fresh] = old_ids[old], old_ids.max(initial=0) + 1 + np.arange(len(fresh))
-        columns[id_field] = ids
-    return made.having(columns), (new, old), ~np.isin(np.arange(len(earlier)), old)
-
-
-def _has_values(layer: Layer, names: list[str]) -> Mask:
-    return np.any([np.zeros(len(layer), bool), *(layer.text(name).astype(bool) for name in names)], axis=0)
+def superseded(earlier: Layer, now: Layer, schema: Schema) -> Layer:
+    """The edited features whose edits `now` lacks."""
+    new, old = overlapping_pairs(polygonal(now.geometry), polygonal(earlier.geometry))
+    lacking = is_edited(earlier, SHAPE)
+    for field in (*schema.fields, *added_fields(earlier, schema)):
+        theirs = is_edited(earlier, field) if field in schema.fields else has_values(earlier, [field])
+        theirs[old[now.text(field)[new] == earlier.text(field)[old]]] = False
+        lacking |= theirs
+    return earlier.rows(lacking)

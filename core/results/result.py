@@ -1,104 +1,115 @@
-"""A result: one GeoPackage with every layer of a plan, which a later run builds on without losing edits."""
+"""A result: every layer of a plan, the user's edits to them, and a record of how they were made."""
 
-from dataclasses import replace
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import shapely
+from rasterio.transform import Affine
 
-from ..base.errors import FloorgraphError
-from ..base.files import require_file
-from ..base.interface import LAYER_SEPARATOR
+from ..base.schema import EDGES, REGIONS, ROOMS, UNMATCHED
+from ..geometry.arrays import Geometries, Mask
+from ..geometry.ground import local_frame, moved, unit_of
 from ..geometry.layers import Layer, stacked
-from .carrying import carry_features, keep_corrections
-from .storage import in_crs, layer_names, read_layer, write_layers
+from .edits import unmarked
+from .record import Record
 
-FORMAT = 1
-MADE = ("rooms", "walls", "openings", "wall_lines", "routes", "problems")
-UNMATCHED = "unmatched_"
-
-
-def read_result(path: Path, *names: str) -> dict[str, Layer]:
-    """Those of the named layers that it has, or all. Nothing, if there is no such file yet."""
-    if path.suffix.lower() != ".gpkg" or not path.is_file() or not path.stat().st_size:
-        return {}
-    present = layer_names(path)
-    if "sheet" in present and (read_layer(f"{path}{LAYER_SEPARATOR}sheet", "").numbers("format") > FORMAT).any():
-        raise FloorgraphError(f"{path.name} was made by a newer Floorgraph. Upgrade the plugin to use it.")
-    return {name: read_layer(f"{path}{LAYER_SEPARATOR}{name}", name) for name in present if not names or name in names}
+NEAR_M = 0.05  # lines and points that were made again within this are the same ones
+NEAR_SHARE = 0.002  # of the plan's size, where there is no scale
 
 
-def read_whole_result(path: Path) -> dict[str, Layer]:
-    require_file(path)
-    result = read_result(path)
-    if not {"regions", "rooms", "walls", "openings"} <= result.keys():
-        raise FloorgraphError(
-            f"{path.name} is not a result with regions, rooms, walls and openings. Run digitize or assemble first."
-        )
-    result["rooms"] = result["rooms"].rows(shapely.area(result["rooms"].geometry) > 0)
-    if not len(result["rooms"]):
-        raise FloorgraphError(f"{path.name} has no rooms. Correct its regions, and assemble again.")
-    if len(set(result["rooms"].text("plan")) - {None}) > 1:
-        raise FloorgraphError(f"{path.name} holds several plans. Assemble each into a result of its own.")
-    return result
+@dataclass(frozen=True)
+class UserTables:
+    """The user's own tables. They stay in their file until the result is written, and are then moved there."""
+
+    path: Path
+    names: tuple[str, ...]
+    crs: str | None  # the result's, when it was opened
+    change: Affine = field(default_factory=Affine.identity)  # since then
+    wanted: Callable[[Geometries], Mask] | None = None  # of features at these points
 
 
-def earlier_layers(path: Path) -> dict[str, Layer]:
-    """The layers that a user may have worked on."""
-    names = ("regions", *MADE)
-    return read_result(path, "sheet", "dividers", "texts", *names, *(UNMATCHED + name for name in names))
+@dataclass(frozen=True)
+class Result:
+    layers: Mapping[str, Layer] = field(default_factory=dict)  # their edits are marked as `edits` describes
+    record: Record = field(default_factory=Record)
+    deleted: Mapping[str, Layer] = field(default_factory=dict)  # by layer, the features that the user took out
+    user_tables: UserTables | None = None
+    bare_crs: str | None = None  # until it has a layer
 
+    def __getitem__(self, name: str) -> Layer:
+        return self.layers[name]
 
-def earlier_of(plan: str, path: Path) -> dict[str, Layer]:
-    """Another plan's corrections must be neither applied to this one nor written over."""
-    earlier = earlier_layers(path)
-    if others := {name for layer in earlier.values() for name in layer.text("plan") if name} - {plan}:
-        raise FloorgraphError(
-            f"{path.name} holds another plan, {min(others)}. Choose another output, or delete that file."
-        )
-    return earlier
+    def __contains__(self, name: str) -> bool:
+        return name in self.layers
 
+    @property
+    def crs(self) -> str | None:
+        return next((layer.crs for layer in self.layers.values()), self.bare_crs)
 
-def of_plan(layer: Layer, plan: str | None) -> Layer:
-    """The rows of one plan. A layer of a single plan counts whatever its name, and so do rows without one."""
-    plans = layer.text("plan")
-    return layer if len(set(plans) - {None}) < 2 else layer.rows((plans == plan) | ~plans.astype(bool))
+    @property
+    def plans(self) -> set[str]:
+        return {name for layer in self.layers.values() for name in layer.text("plan") if name}
 
+    @property
+    def is_assembled(self) -> bool:
+        return REGIONS in self and ROOMS in self
 
-def carried_over(name: str, made: Layer, earlier: dict[str, Layer]) -> dict[str, Layer]:
-    """One plan's new layer with the user's work on the earlier one, and a layer of what found no place."""
-    if name not in earlier:
-        return {name: made}
-    carried, lost = carry_features(earlier[name], made, "room_id" if name == "rooms" else None)
-    return {name: carried, UNMATCHED + name: lost}
+    @property
+    def shapes(self) -> Geometries:
+        """What it covers: its regions, or else its picture or whatever layer it has."""
+        if REGIONS not in self and self.record.source:
+            return np.array([self.record.outline])
+        return next((layer.geometry for layer in self.layers.values()), np.array([], object))
 
+    @property
+    def frame(self) -> Affine:
+        """To coordinates in which circles are round."""
+        return local_frame(self.shapes, self.crs)[0] if len(self.shapes) else Affine.identity()
 
-def with_unmatched(layers: dict[str, Layer], earlier: dict[str, Layer]) -> dict[str, Layer]:
-    """What found no place is added to what found none before, and an empty layer of it is not written."""
-    kept = {name: layer for name, layer in layers.items() if len(layer) or not name.startswith(UNMATCHED)}
-    for name in (name for name in kept if name.startswith(UNMATCHED) and name in earlier):
-        kept[name] = stacked([kept[name], replace(earlier[name], crs=kept[name].crs)])
-    return kept
+    @property
+    def near(self) -> float:
+        if self.record.scale.source:
+            return NEAR_M / self.record.scale.metres
+        points = shapely.get_coordinates(self.shapes)
+        return NEAR_SHARE * float(np.ptp(points, axis=0).max()) if len(points) else 1.0
 
+    def with_layers(self, layers: Mapping[str, Layer]) -> "Result":
+        """What found no place is added to what found none before, and an empty layer of it is not kept."""
+        new = {name: layer for name, layer in layers.items() if len(layer) or not name.startswith(UNMATCHED)}
+        for name in (name for name in new if name.startswith(UNMATCHED) and name in self):
+            new[name] = stacked([new[name], self[name]])
+        every = {**self.layers, **new}
+        return replace(self, layers={name: every[name] for name in sorted(every, key=lambda name: name != REGIONS)})
 
-def over_earlier_regions(regions: Layer, earlier: dict[str, Layer]) -> dict[str, Layer]:
-    """Regions that are about to replace a file's own, with the corrections that those had."""
-    if "regions" not in earlier:
-        return {"regions": regions}
-    regions, lost = keep_corrections(in_crs(earlier["regions"], regions.crs), regions)
-    return {"regions": regions, UNMATCHED + "regions": lost}
+    def with_record(self, **changes: object) -> "Result":
+        return replace(self, record=replace(self.record, **changes))  # type: ignore[arg-type]
 
+    def with_settings(self, **changes: object) -> "Result":
+        return self.with_record(settings=replace(self.record.settings, **changes))  # type: ignore[arg-type]
 
-def write_regions(path: Path, regions: Layer) -> None:
-    earlier = read_result(path, "regions", UNMATCHED + "regions")
-    write_layers(path, with_unmatched(over_earlier_regions(regions, earlier), earlier))
+    def revised(self, name: str, work: Layer) -> "Result":
+        """With a note that a layer has this work of the user's, which came by an option and not by an edit."""
+        cells = [
+            shapely.to_wkb(work.geometry).tolist(),
+            *(work.text(field).tolist() for field in unmarked(work).columns),
+        ]
+        revision = {(name, hashlib.sha256(repr(cells).encode()).hexdigest()[:16])} if len(work) else set()
+        return self.with_record(revisions=self.record.revisions | revision)
 
+    def transformed(self, change: Affine, crs: str | None) -> "Result":
+        """The same result in other coordinates. Its measures stay as they are."""
 
-def sheet_layer(
-    outline: object, plan: str, picture: Path, result: Path, crs: str | None, model: str | None = None
-) -> Layer:
-    """Where the picture is and what it covers. The outline starts at its top left corner and runs along its top."""
-    beside = picture.resolve().parent == result.resolve().parent  # then the two can be moved together
-    columns = {"plan": plan, "picture": picture.name if beside else str(picture.resolve()), "model": model}
-    texts = {name: np.array([text], object) for name, text in columns.items()}
-    return Layer(np.array([outline], object), texts | {"format": np.array([FORMAT])}, crs)
+        def of(layers: Mapping[str, Layer]) -> dict[str, Layer]:
+            return {name: replace(one, geometry=moved(one.geometry, change), crs=crs) for name, one in layers.items()}
+
+        tables = self.user_tables and replace(self.user_tables, change=change @ self.user_tables.change)
+        new = Result(of(self.layers), self.record.transformed(change), of(self.deleted), tables, crs)
+        if EDGES not in self or change == Affine.identity():
+            return new
+        # An edge's lengths are in metres where there is a CRS, and otherwise in the layer's units.
+        stretch, edges = unit_of(new.frame @ change) / unit_of(self.frame), new[EDGES]
+        lengths = {name: edges.numbers(name) * stretch for name in ("distance", "shared_length") if name in edges}
+        return new.with_layers({EDGES: edges.having(lengths)})

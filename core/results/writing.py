@@ -7,7 +7,7 @@ import numpy as np
 import rasterio
 from rasterio.transform import Affine
 
-from ..base.files import whole_file
+from ..base.files import plainly_named, whole_file
 from ..geometry.arrays import Image
 
 
@@ -25,6 +25,7 @@ def write_raster(path: Path, picture: Image, transform: Affine, crs: str | None)
     with (
         whole_file(path) as draft,
         warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning),
-        rasterio.open(draft, "w", transform=transform, crs=crs, **size, **profile) as raster,
+        plainly_named(draft, writing=True) as plain,
+        rasterio.open(plain, "w", transform=transform, crs=crs, **size, **profile) as raster,
     ):
         raster.write(bands)

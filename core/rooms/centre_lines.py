@@ -91,7 +91,7 @@ def _straight_pieces(
         max(WAVER_M, 0.5 * np.median(radius)), preserve_topology=False
     )
     bends = shapely.get_coordinates(line, include_z=True)[:, 2].astype(int)
-    bends = _without_chamfers(bends, points, 2 * np.median(radius))
+    bends = _without_chamfers(bends, points, 2 * float(np.median(radius)))
     names = [joint[nodes[0]], *range(spare, spare + len(bends) - 2), joint[nodes[-1]]]
     pieces = []
     for index, (first, last) in enumerate(pairwise(bends)):

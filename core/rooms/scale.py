@@ -1,46 +1,68 @@
 """How long a metre is."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import shapely
-from rasterio.transform import Affine
 
 from ..geometry.arrays import Floats
-from ..geometry.ground import moved
-from ..geometry.layers import Layer
 
 USER, GEOREFERENCING, PRINTED, ESTIMATE = "user", "georeferencing", "printed areas", "estimate"
 PLACED = CONTROL_POINTS, FOOTPRINT = "control points", "footprint"
 USUAL_DOOR_M = 0.8
 AGREEING = 0.06  # the share by which printed areas may differ from their common scale
 FOOT_M = 0.3048
+UNITS_M = {"metres": 1.0, "feet": FOOT_M, "inches": 0.0254, "centimetres": 0.01, "millimetres": 0.001}
+ESTIMATES_WITHIN = 1.5  # the factor by which an estimate from doors may be off
+NAMES = {USER: "the scale that you gave", ESTIMATE: "the size of the doors"}
 
 
 class Scale(NamedTuple):
     metres: float  # in one unit; NaN while unknown
     source: str | None
 
+    @property
+    def is_measured(self) -> bool:
+        return self.source not in (None, ESTIMATE)
+
+    def differs_from(self, other: "Scale") -> bool:
+        return bool(abs(np.log(self.metres / other.metres)) > AGREEING / 2)
+
 
 UNKNOWN = Scale(np.nan, None)
 
 
-def kept(earlier_rooms: Layer, frame: Affine) -> Scale | None:
-    """A scale that the user gave before, which the rooms' areas still tell."""
-    sources, areas = earlier_rooms.text("scale_source"), earlier_rooms.numbers("area_m2")
-    given = np.isin(sources, [USER, *PLACED]) & (areas > 0) & (shapely.area(earlier_rooms.geometry) > 0)
-    if not given.any():
-        return None
-    ratios = areas[given] / shapely.area(moved(earlier_rooms.geometry[given], frame))
-    return Scale(float(np.median(ratios) ** 0.5), sources[given][0])
+def chosen(
+    given: Scale | None, mapped: Scale | None, world_file: Scale | None, printed: Scale | None, estimate: Scale
+) -> tuple[Scale, list[str]]:
+    """The first scale that there is, and a message for each other that disagrees.
+
+    A world file does not state its unit, and may be of the paper. So it yields to printed areas that disagree.
+    """
+    unsure = bool(world_file and printed and world_file.differs_from(printed))
+    ranked = (given, mapped, printed, world_file) if unsure else (given, mapped, world_file, printed)
+    scale, *others = [*filter(None, ranked), estimate]
+    differing = [one for one in others if one.is_measured and one.differs_from(scale)]
+    if abs(np.log(estimate.metres / scale.metres)) > 2 * np.log(ESTIMATES_WITHIN):
+        differing.append(estimate)
+    return scale, [disagreement(scale, one) for one in differing]
 
 
-def from_world_file(unit: float, estimate: Scale) -> Scale | None:
+def disagreement(used: Scale, other: Scale) -> str:
+    first, second = (NAMES.get(one.source or "", f"the {one.source}") for one in (used, other))
+    ratio = (other.metres / used.metres) ** 2
+    return f"The scales disagree. Areas are from {first}; by {second} they would be {ratio:.3g} times as large."
+
+
+def unit_near(metres: float, names: Iterable[str] = UNITS_M) -> str | None:
+    """The unit of length that is about this long."""
+    return next((name for name in names if abs(np.log(UNITS_M[name] / metres)) < np.log(ESTIMATES_WITHIN)), None)
+
+
+def from_world_file(estimate: Scale) -> Scale | None:
     """Without a CRS the coordinates' unit is not stated, but the doors tell a metre from a foot or a pixel."""
-    for metres in (unit, unit * FOOT_M):
-        if abs(np.log(metres / estimate.metres)) < np.log(1.5):
-            return Scale(metres, GEOREFERENCING)
-    return None
+    unit = unit_near(estimate.metres, ("metres", "feet"))
+    return Scale(UNITS_M[unit], GEOREFERENCING) if unit else None
 
 
 def from_printed_areas(areas: Floats, printed: Floats, rough: float) -> Scale | None:

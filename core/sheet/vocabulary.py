@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,17 +42,17 @@ class Vocabulary:
         return self.type_of(text) is not None
 
 
-def load_vocabulary(own: Path | None = None) -> Vocabulary:
+def load_vocabulary(own: Mapping[str, str] | None = None) -> Vocabulary:
     """The built-in words, with the user's on top."""
-    return Vocabulary(_built_in() | (_words(own) if own else {}))
+    return Vocabulary({**_built_in(), **(own or {})})
 
 
 @functools.cache
 def _built_in() -> dict[str, str]:
-    return _words(BUILT_IN)
+    return read_words(BUILT_IN)
 
 
-def _words(path: Path) -> dict[str, str]:
+def read_words(path: Path) -> dict[str, str]:
     require_file(path)
     try:
         lines = path.read_text("utf-8-sig").splitlines()

@@ -1,9 +1,11 @@
 """Read a plan as QGIS shows it: the same pixels in the same place."""
 
+import hashlib
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -11,22 +13,26 @@ import numpy as np
 import pypdfium2
 import rasterio
 import shapely
+from PIL import Image as Pillow
 from PIL.PngImagePlugin import PngImageFile
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.transform import Affine
 
 from ..base.errors import FloorgraphError
-from ..base.files import require_file
+from ..base.files import file_digest, plainly_named, readable, require_file
+from ..base.schema import PAGE_PICTURE as PAGE_PICTURE
 from ..geometry.arrays import Image
-from ..geometry.ground import crs_text, to_metres
+from ..geometry.ground import crs_text, to_metres, unit_of
+from . import pdf
 from .tone import dark_on_light, grey, is_a_drawing, levels
 
 PIXELS = Affine(1, 0, 0, 0, -1, 0)  # where QGIS puts a raster without georeferencing
 MOST_PIXELS = 800_000_000  # A0 at 600 dpi is 558 million
 FEWEST_PIXELS_ACROSS = 16
 SUSPICIOUS_PIXELS_PER_BYTE = 10_000
-PDF_DPI, PDF_PIXELS = 300, 100_000_000  # the lower of the two decides
-PAGE_PICTURE = ".page.tif"  # how the picture of a page ends, which is kept beside its result
+TIFF_MARKS = (b"II", b"MM")
+SCREEN_DPI = 96  # programs write this, or 72, when they do not know
+SQUARE = 0.01  # the share by which a pixel's sides may differ
 FAINTEST_DRAWING = 12  # grey levels
 
 
@@ -37,6 +43,20 @@ class Plan:
     transform: Affine = PIXELS  # from (column, row)
     crs: str | None = None
     dpi: float | None = None
+    path: Path | None = None
+    page: int = 1
+    is_rendered: bool = False  # opening its file would not show this picture in this place
+    zoom: float = 1.0  # its pixels across one that QGIS shows
+    shown: Affine | None = None  # from (column, row) to where QGIS shows its file, if that is not `transform`
+
+    @cached_property
+    def fingerprints(self) -> tuple[str, ...]:
+        """Of its pixels, which outlast a change of format, and of its file, which outlasts a change of renderer."""
+        shades = np.ascontiguousarray(grey(self.picture))
+        marks = [f"{shades.shape[1]}x{hashlib.sha256(shades.data).hexdigest()[:24]}"]
+        if self.path and self.path.suffix.lower() != ".vrt":  # that only names other files
+            marks.append(f"{self.page}:{file_digest(self.path)[:24]}")
+        return tuple(marks)
 
     @property
     def outline(self) -> shapely.Polygon:
@@ -53,48 +73,58 @@ def is_pdf(path: Path) -> bool:
 
 def page_count(path: Path) -> int:
     require_file(path)
-    with _explained(path):
+    with path.open("rb") as file:
+        if not is_pdf(path) and file.read(2) not in TIFF_MARKS:
+            return 1
+    with _explained(path) as plain:
         if is_pdf(path):
-            with pypdfium2.PdfDocument(path) as document:
-                return len(document)
-        with rasterio.open(path) as source:
+            return pdf.page_count(plain)
+        with rasterio.open(plain) as source:
             return max(len(source.subdatasets), 1) if source.driver == "GTiff" else 1
 
 
 def pixel_count(path: Path, page: int | None) -> int:
     """At most, from the header."""
     if is_pdf(path):
-        return PDF_PIXELS // 4
-    with _explained(path), _opened(path, page) as source:
+        return pdf.MOST_PIXELS // 4
+    with _explained(path, whole=False) as plain, _opened(plain, page) as source:
         return source.width * source.height
+
+
+def read_header(path: Path) -> tuple[tuple[int, int], float | None]:
+    """A raster's columns and rows, and its dots per inch if it tells them."""
+    with _explained(path, whole=False) as plain, _opened(plain, 1) as source:
+        dpi = _resolution(plain, 1)
+        return (source.width, source.height), dpi and max(dpi)
 
 
 def _opened(path: Path, page: int | None) -> rasterio.DatasetReader:
     return rasterio.open(path if (page or 1) == 1 else f"GTIFF_DIR:{page}:{path}")
 
 
-def read_plan(path: Path, page: int | None = None, crs: str | None = None, as_drawn: bool = False) -> Plan:
-    """`page` counts from 1, and may be left out where there is only one. `crs` overrides a georeferenced file's."""
+def read_plan(
+    path: Path,
+    page: int | None = None,
+    crs: str | None = None,
+    as_drawn: bool = False,
+    shown_at: Sequence[float] = (),
+) -> Plan:
+    """`page` counts from 1, and may be left out where there is only one. `crs` overrides a georeferenced file's.
+
+    `shown_at` is the xmin, xmax, ymin and ymax of a PDF that QGIS has loaded as a layer.
+    """
     pages = page_count(path)
     if page is None and pages > 1:
         raise FloorgraphError(
             f"{path.name} has {pages} pages. Choose one with PAGE, or digitize them all into a folder."
         )
-    if not 1 <= (page or 1) <= pages:
+    page = page or 1
+    if not 1 <= page <= pages:
         raise FloorgraphError(f"{path.name} has no page {page}: its last is page {pages}.")
-    name = path.stem if pages == 1 else f"{path.stem}-{page}"
-    with _explained(path):
-        if is_pdf(path):
-            plan = _rendered(path, page or 1, name)
-        else:
-            with _opened(path, page) as source:
-                _check_size(path, source.width, source.height)
-                if source.width * source.height > SUSPICIOUS_PIXELS_PER_BYTE * path.stat().st_size:
-                    source.read(1, window=((source.height - 1, source.height), (0, 1)))  # fails before memory is taken
-                if source.transform.is_identity:
-                    plan = Plan(name, _as_bytes(source))
-                else:
-                    plan = _squared(Plan(name, _as_bytes(source), source.transform, crs_text(crs or source.crs)))
+    name = readable(path.stem if pages == 1 else f"{path.stem}-{page}")
+    with _explained(path) as plain:
+        plan = _page_of_pdf(plain, page, crs, shown_at) if is_pdf(path) else _raster(path, plain, page, crs)
+    plan = replace(plan, name=name, path=path, page=page, is_rendered=plan.is_rendered or page > 1)
     darkest, lightest = levels(plan.picture, 1e-5, 1 - 1e-5)
     if lightest - darkest < FAINTEST_DRAWING:
         raise FloorgraphError(f"{path.name} is blank: there is no drawing on it.")
@@ -105,15 +135,62 @@ def read_plan(path: Path, page: int | None = None, crs: str | None = None, as_dr
     return plan if as_drawn else replace(plan, picture=dark_on_light(plan.picture))
 
 
+def _raster(path: Path, plain: Path, page: int, crs: str | None) -> Plan:
+    with _opened(plain, page) as source:
+        _check_size(path, source.width, source.height)
+        if source.width * source.height > SUSPICIOUS_PIXELS_PER_BYTE * path.stat().st_size:
+            source.read(1, window=((source.height - 1, source.height), (0, 1)))  # fails before memory is taken
+        dpi, picture = _resolution(plain, page), _as_bytes(source)
+        if not source.transform.is_identity:
+            return _squared(Plan(path.name, picture, source.transform, crs_text(crs or source.crs), dpi and max(dpi)))
+    if dpi is None or abs(dpi[0] / dpi[1] - 1) < SQUARE:
+        return Plan(path.name, picture, dpi=dpi and max(dpi))
+    # A fax has oblong pixels, which QGIS shows as square. Its layers lie over a picture in true proportions instead.
+    plan = _stretched(Plan(path.name, picture, dpi=max(dpi)), dpi[1] / dpi[0])
+    return replace(plan, transform=PIXELS, shown=plan.transform, is_rendered=True)
+
+
+def _resolution(path: Path, page: int) -> tuple[float, float] | None:
+    """Dots per inch, across and down."""
+    Pillow.MAX_IMAGE_PIXELS = None  # only the header is read
+    try:
+        with Pillow.open(path) as image:
+            image.seek(page - 1)
+            across, down = map(float, image.info.get("dpi", (0, 0)))
+    except (OSError, EOFError, ValueError, SyntaxError):
+        return None
+    return (across, down) if max(across, down) > SCREEN_DPI + 1 and min(across, down) > 1 else None
+
+
+def _page_of_pdf(path: Path, number: int, crs: str | None, shown_at: Sequence[float]) -> Plan:
+    page = pdf.render(path, number)
+    plan = Plan(path.name, page.picture, dpi=page.dpi, is_rendered=True)
+    if mapped := page.on_the_map(crs_text(crs)):
+        return _squared(replace(plan, transform=mapped[0], crs=mapped[1]))
+    if not shown_at:
+        return plan
+    transform = page.over(shown_at, crs_text(crs))
+    if shown_at[0] == shown_at[3] == 0 and not crs:  # in the layer's pixels
+        return replace(plan, transform=transform, zoom=1 / unit_of(transform))
+    return _squared(replace(plan, transform=transform, crs=crs_text(crs)))
+
+
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _explained(path: Path, whole: bool = True) -> Iterator[Path]:
+    """The file under a name that GDAL takes, and its faults as messages."""
     # Left alone, GDAL fills the rest of a truncated JPEG with grey, and its fast PNG reader overlooks missing parts.
     strict = rasterio.Env(
-        GDAL_ERROR_ON_LIBJPEG_WARNING=True, GDAL_PNG_WHOLE_IMAGE_OPTIM=_is_sound_png(path), GDAL_CACHEMAX=64_000_000
+        GDAL_ERROR_ON_LIBJPEG_WARNING=True,
+        GDAL_PNG_WHOLE_IMAGE_OPTIM=whole and _is_sound_png(path),
+        GDAL_CACHEMAX=64_000_000,
     )
     try:
-        with strict, warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning):
-            yield
+        with (
+            strict,
+            warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning),
+            plainly_named(path) as plain,
+        ):
+            yield plain
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise FloorgraphError(f"{path.name} is encrypted. Save a copy without the password.") from error
@@ -143,13 +220,6 @@ def _check_size(path: Path, columns: int, rows: int) -> None:
         )
     if min(columns, rows) < FEWEST_PIXELS_ACROSS:
         raise FloorgraphError(f"{path.name} has only {columns} × {rows} pixels, too few for a plan.")
-
-
-def _rendered(path: Path, page: int, name: str) -> Plan:
-    with pypdfium2.PdfDocument(path) as document:
-        sheet = document[page - 1]
-        zoom = min(PDF_DPI / 72, (PDF_PIXELS / np.prod(sheet.get_size())) ** 0.5)
-        return Plan(name, sheet.render(zoom, rev_byteorder=True).to_numpy()[..., :3].copy(), dpi=72 * zoom)
 
 
 def _as_bytes(source: rasterio.DatasetReader) -> Image:
@@ -218,9 +288,13 @@ def _squared(plan: Plan) -> Plan:
     rows, columns = plan.picture.shape[:2]
     on_ground = (to_metres(plan.crs, *plan.transform @ (columns / 2, rows / 2)) or Affine.identity()) @ plan.transform
     aspect = np.hypot(on_ground.a, on_ground.d) / np.hypot(on_ground.b, on_ground.e)
-    if abs(aspect - 1) < 0.01:
-        return plan
+    return plan if abs(aspect - 1) < SQUARE else _stretched(plan, aspect)
+
+
+def _stretched(plan: Plan, aspect: float) -> Plan:
+    """In the same place, with square pixels for those that are `aspect` times as wide as they are high."""
+    rows, columns = plan.picture.shape[:2]
     size = (round(columns * max(aspect, 1)), round(rows * max(1 / aspect, 1)))
     _check_size(Path(plan.name), *size)
     picture = cv2.resize(plan.picture, size, interpolation=cv2.INTER_LINEAR)
-    return Plan(plan.name, picture, plan.transform @ Affine.scale(columns / size[0], rows / size[1]), plan.crs)
+    return replace(plan, picture=picture, transform=plan.transform @ Affine.scale(columns / size[0], rows / size[1]))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx
 import numpy as np
 import pytest
@@ -84,7 +86,7 @@ def test_metres_are_null_without_a_scale_and_marked_when_estimated():
 
 def test_a_divider_splits_a_room_and_makes_no_wall():
     plain = assemble(two_rooms(), METRIC)
-    divided = assemble(two_rooms(), METRIC, {"dividers": layer([shapely.LineString([(320, -130), (320, -470)])])})
+    divided = assemble(two_rooms(), replace(METRIC, dividers=layer([shapely.LineString([(320, -130), (320, -470)])])))
     assert sorted(divided["rooms"]["area_m2"]) == pytest.approx([1.75 * 3.6, 2 * 3.6, 13.5])
     assert shapely.area(divided["walls"].geometry).sum() == pytest.approx(shapely.area(plain["walls"].geometry).sum())
     assert not len(divided["problems"])

@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 import shapely
 
-from drawn import box, corrected, layer, run, two_rooms
+from drawn import box, corrected, layer, layers_of, run, two_rooms
 from floorgraph.core.base.errors import FloorgraphError
 from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.geometry.layers import Layer, stacked
 from floorgraph.core.regions.corrections import transfer_labels, with_predictions
-from floorgraph.core.results.result import read_result
 from floorgraph.core.results.storage import read_layer, write_layers
 
 
@@ -68,7 +67,7 @@ def test_no_step_loses_a_correction(result, tmp_path):
 
 
 def test_a_wall_drawn_by_hand_survives_digitizing_again(result):
-    before = read_result(result)
+    before = layers_of(result)
     regions, row = before["regions"], largest(before["regions"], "room")
     left, bottom, right, top = regions.geometry[row].bounds
     wall = max(
@@ -95,7 +94,7 @@ def test_rebuilding_keeps_room_ids_edits_added_columns_and_other_layers(result):
     )
     for step in (("assemble", result), ("digitize", result.with_suffix(".png"))):
         run(*step, "--output", result)
-        after = read_result(result)
+        after = layers_of(result)
         assert after["rooms"]["room_id"].tolist() == ids.tolist()
         assert after["rooms"]["name"].tolist() == rooms["name"].tolist()
         assert after["rooms"]["seats"].tolist() == [None if number % 2 else number for number in ids]
@@ -105,7 +104,7 @@ def test_rebuilding_keeps_room_ids_edits_added_columns_and_other_layers(result):
 
 
 def test_edits_that_find_no_place_are_kept_in_a_layer_of_their_own(result):
-    before = read_result(result)
+    before = layers_of(result)
     rooms = before["rooms"]
     rooms["name"][0], rooms.geometry[1] = "Gone", rooms.geometry[1].buffer(-5)
     inside = shapely.contains(rooms.geometry[0], shapely.point_on_surface(before["regions"].geometry))

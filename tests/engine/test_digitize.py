@@ -9,7 +9,7 @@ import shapely
 from PIL import Image
 from rasterio.transform import Affine
 
-from drawn import assert_covers, box, flat, indoor_rooms, matched, run
+from drawn import assert_covers, box, flat, indoor_rooms, layers_of, matched, run
 from floorgraph.core.classify.classify import classify
 from floorgraph.core.classify.model import load_model
 from floorgraph.core.geometry.ground import moved, to_metres
@@ -17,14 +17,13 @@ from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.graph.edges import edge_layer
 from floorgraph.core.graph.graph import build_graph
 from floorgraph.core.regions.corrections import transfer_labels
-from floorgraph.core.results.result import read_result
 from floorgraph.core.results.storage import read_layer
 from floorgraph.core.synthetic.labels import label_layers
 from floorgraph.core.synthetic.style import Style, WallStyle
 
 
 def test_a_plan_becomes_its_rooms_doors_and_windows(first_result, plan):
-    result, rooms = read_result(first_result), indoor_rooms(plan)
+    result, rooms = layers_of(first_result), indoor_rooms(plan)
     assert_covers(result["regions"].geometry, box(0, 0, *plan.picture.shape[1::-1]))
     assert matched(result["rooms"].geometry, rooms, 0.95) == len(rooms) == len(result["rooms"])
     for kind in ("door", "window"):
@@ -61,7 +60,7 @@ def test_the_chain_of_stages_gives_what_the_one_step_gives(picture, first_result
     run("buildgraph", regions, "--output", edges)
     run("classify", regions, "--edges", edges, "--output", classified)
     run("assemble", classified, "--plan", picture, "--output", assembled)
-    chain, whole = read_result(assembled), read_result(first_result)
+    chain, whole = layers_of(assembled), layers_of(first_result)
     for layer, field in (("regions", "class"), ("regions", "confidence"), ("rooms", "name"), ("rooms", "area_m2")):
         assert chain[layer][field].tolist() == whole[layer][field].tolist()
 
@@ -90,7 +89,7 @@ def test_a_plan_gets_the_same_classes_in_any_crs(first_result, crs, origin):
 def test_every_layer_of_a_result_has_a_default_style(first_result):
     with closing(sqlite3.connect(first_result)) as package:
         styled = {name for (name,) in package.execute("SELECT f_table_name FROM layer_styles WHERE useAsDefault")}
-    assert styled == set(read_result(first_result))
+    assert styled == set(layers_of(first_result))
 
 
 def test_commands_without_a_network_do_not_import_torch(picture, first_result, tmp_path):

@@ -191,7 +191,9 @@ def test_stopping_the_engine_leaves_whole_files_and_no_process(stop, picture, fi
         [sys.executable, "-P", launcher], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as engine:
         print(
-            json.dumps(["digitizefolder", str(tmp_path), "--no-read-text", "--output", str(tmp_path / "out")]),
+            json.dumps(
+                {"arguments": ["digitizefolder", str(tmp_path), "--no-read-text", "--output", str(tmp_path / "out")]}
+            ),
             file=engine.stdin,
             flush=True,
         )

@@ -7,14 +7,13 @@ from hypothesis import strategies as st
 from PIL import Image
 from rasterio.transform import Affine
 
-from drawn import box, corrected, flat, indoor_rooms, layer, run, two_rooms
+from drawn import box, corrected, flat, indoor_rooms, layer, layers_of, run, two_rooms
 from floorgraph.core.base.errors import FloorgraphError
 from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.geometry.ground import moved, to_metres
 from floorgraph.core.geometry.layers import Layer, stacked
 from floorgraph.core.results.placing.control_points import read_control_points
 from floorgraph.core.results.placing.fitting import fit_outline
-from floorgraph.core.results.result import read_result
 from floorgraph.core.results.storage import read_layer, write_layers
 
 L_SHAPE = shapely.Polygon([(0, 0), (20, 0), (20, 6), (8, 6), (8, 13), (0, 13)])
@@ -52,7 +51,7 @@ def test_a_plan_lands_on_its_footprint_with_its_picture(irregular, crs, origin, 
     assert (
         run("place", result, "--footprint", tmp_path / "site.gpkg", "--output", tmp_path / "out.gpkg")["MISFIT"] < 0.1
     )
-    before, after = read_result(result), read_result(tmp_path / "out.gpkg")
+    before, after = layers_of(result), layers_of(tmp_path / "out.gpkg")
     for name, placed in after.items():
         misses = shapely.hausdorff_distance(moved(placed.geometry, ground), moved(before[name].geometry, ground @ true))
         assert (misses < 0.1).all(), name
@@ -106,7 +105,7 @@ def test_control_points_keep_right_angles_and_report_their_misfit(simple, tmp_pa
     assert (rooms.crs, rooms["scale_source"][0]) == ("EPSG:3067", "control points")
     run("assemble", simple, "--output", simple)
     assert read_layer(simple, "rooms")["area_m2"] == pytest.approx(rooms["area_m2"], abs=0.002)
-    assert not any(name.startswith("unmatched") for name in read_result(simple))
+    assert not any(name.startswith("unmatched") for name in layers_of(simple))
 
 
 def test_control_points_are_read_as_spreadsheets_save_them_but_a_decimal_comma_is_not_guessed(tmp_path):

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from drawn import run, two_rooms
+from drawn import layers_of, run, two_rooms
 from floorgraph.core.classify.classify import classify
 from floorgraph.core.classify.model import load_model
 from floorgraph.core.geometry.layers import Layer
-from floorgraph.core.results.result import read_result
 
 STORED = Path(__file__).with_name("stored")
 
@@ -17,7 +16,7 @@ STORED = Path(__file__).with_name("stored")
 def test_a_result_in_format_1_keeps_its_edits_and_scale_when_rebuilt(tmp_path):
     path = Path(shutil.copy(STORED / "format-1.gpkg", tmp_path))
     run("assemble", path, "--output", path)
-    result = read_result(path)
+    result = layers_of(path)
     assert result["regions"]["class"][2] == "altar"
     assert [*zip(result["rooms"]["name"], result["rooms"]["owner"], strict=True)] == [
         ("Vestry", "parish"),

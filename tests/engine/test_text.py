@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -12,14 +14,16 @@ from floorgraph.core.rooms.scale import from_printed_areas
 from floorgraph.core.sheet.captions import kind_of
 from floorgraph.core.sheet.numbers import parted
 from floorgraph.core.sheet.spelling import mended
-from floorgraph.core.sheet.vocabulary import load_vocabulary
+from floorgraph.core.sheet.vocabulary import load_vocabulary, read_words
 
 
 def rooms_with(*texts, options=None):
     """Each text is (words, column, row)."""
     boxes = layer([box(x - 40, y - 10, x + 40, y + 10) for _, x, y in texts], text=[words for words, _, _ in texts])
     corners = shapely.get_coordinates(boxes.geometry).reshape(-1, 5, 2)[:, [2, 1, 0, 3]]
-    result = assemble(two_rooms(), options, {"texts": layer(shapely.polygons(corners), text=boxes["text"])})
+    result = assemble(
+        two_rooms(), replace(options or Options(), texts=layer(shapely.polygons(corners), text=boxes["text"]))
+    )
     return result["rooms"], result["problems"]
 
 
@@ -76,7 +80,7 @@ def test_numbers_that_ran_together_are_parted_where_the_sheet_numbers_its_rooms_
 
 def test_a_user_can_extend_the_vocabulary(tmp_path):
     (tmp_path / "own.txt").write_text("# ours\r\nclean room: renrum; Salle blanche\r\nstorage: office\r\n", "utf-8-sig")
-    words = load_vocabulary(tmp_path / "own.txt")
+    words = load_vocabulary(read_words(tmp_path / "own.txt"))
     assert [words.type_of(name) for name in ("RENRUM 3", "salle blanche", "Office", "Bad")] == [
         "clean room",
         "clean room",
@@ -85,7 +89,7 @@ def test_a_user_can_extend_the_vocabulary(tmp_path):
     ]
     (tmp_path / "own.txt").write_text("renrum, clean room")
     with pytest.raises(FloorgraphError, match=r"Line 1 of own\.txt has no colon"):
-        load_vocabulary(tmp_path / "own.txt")
+        read_words(tmp_path / "own.txt")
 
 
 def test_an_open_plan_room_keeps_all_its_names_and_a_name_its_lines():

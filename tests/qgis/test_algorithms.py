@@ -9,8 +9,8 @@ import processing
 import pytest
 from qgis import core as qgs
 
+from floorgraph.core.app.algorithms import COMMANDS
 from floorgraph.core.base.files import SAMPLE_PLAN
-from floorgraph.core.commands import COMMANDS
 from floorgraph.processing_provider import engine
 
 PLAN, TEMPORARY = str(SAMPLE_PLAN), "TEMPORARY_OUTPUT"

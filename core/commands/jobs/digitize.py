@@ -1,120 +1,93 @@
-"""From files to files: what the algorithms that read a plan do with their options."""
+"""`digitize` and `vectorize`: from a plan to a result."""
 
-from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import shapely
 
 from ...base.choices import EDITIONS
-from ...base.errors import FloorgraphError
-from ...base.progress import Progress, within
-from ...geometry.layers import Layer, stacked
-from ...geometry.plans import with_ids
+from ...base.progress import Progress, teller, within
+from ...base.schema import REGIONS, ROOMS, WALLS
+from ...geometry.ground import local_frame, unit_of
 from ...graph.edges import edge_layer
-from ...graph.graph import RegionGraph, build_graph
-from ...regions.corrections import is_checked
+from ...graph.graph import build_graph
 from ...regions.vectorize import Settings, vectorize
-from ...results.carrying import carry_regions
-from ...results.result import UNMATCHED, earlier_layers, earlier_of, over_earlier_regions, sheet_layer, with_unmatched
-from ...results.storage import check_writable, in_crs, read_layer, write_layers
-from ...results.writing import write_raster
-from ...rooms.assemble import Options, assemble
-from ...sources.reading import PAGE_PICTURE, Plan, is_pdf, read_plan
-from ...sources.window import part_of, shapes_over
-from .options import assembly_options
+from ...results.guard import Destination
+from ...results.rebuilding import rebuilt
+from ...results.recutting import outlines_to_keep, reclassified, with_edges, with_recut_regions
+from ...results.result import Result
+from ...sources.window import part_of
+from ..options import DigitizeOptions, TracingOptions, parse_levels
+from .plans import Underlay, laid_under, plan_at, with_area
+from .settings import given_scale, with_assembly_options
+
+SAME_WORKING_SCALE = 1.15  # the hints are as good within this factor of the true scale
 
 
-def vectorize_file(options: Namespace, progress: Progress) -> None:
-    check_writable(options.output, several=False)
-    whole = read_plan(options.input, options.page, options.crs)
-    plan = part_of(whole, options.extent, options.within)
-    earlier = earlier_of(plan.name, options.output)
-    write_layers(options.output, with_unmatched(_regions(plan, options, earlier, progress), earlier))
-    _keep_picture(whole, options)
+def vectorize_file(options: TracingOptions, progress: Progress) -> None:
+    destination = Destination(options.output, several=False)
+    result, underlay = _started(destination, options)
+    result = _with_regions(with_area(result, underlay, options), underlay, options, progress)
+    destination.write(result, picture=underlay.picture_to_keep)
 
 
-def digitize_file(options: Namespace, progress: Progress) -> None:
-    check_writable(options.output, several=True)
-    whole = read_plan(options.input, options.page, options.crs)
-    plan = part_of(whole, options.extent, options.within)
-    earlier, wishes = earlier_of(plan.name, options.output), assembly_options(options, plan, options.input)
+def digitize_file(options: DigitizeOptions, progress: Progress) -> None:
+    destination = Destination(options.output)
+    result, underlay = _started(destination, options)
+    before = result.record.settings.area
+    result = with_area(with_assembly_options(result, options, underlay.located), underlay, options)
+    has_grown = before is not None and not before.buffer(result.near).covers(result.record.settings.area)
 
     from ...classify.classify import classify
     from ...classify.model import load_model
 
-    layers = _regions(plan, options, earlier, within(progress, 0, 0.7))
-    graph = build_graph(layers["regions"])
-    layers["regions"] = classify(layers["regions"], load_model(options.model or options.edition), graph=graph)
-    layers["edges"] = edge_layer(layers["regions"], graph)
+    result = _with_regions(result, underlay, options, within(progress, 0, 0.7))
+    graph, model = build_graph(result[REGIONS]), options.chosen_model
+    regions = reclassified(result[REGIONS], lambda regions: classify(regions, load_model(model), graph=graph))
+    result = with_edges(result.with_layers({REGIONS: regions}), edge_layer(regions, graph), regions)
     progress(0.8, "")
-    layers |= _assembled(layers["regions"], options, wishes, earlier, graph)
-    model = options.model or options.edition
-    model = model if model in EDITIONS else str(Path(model).resolve())
-    layers["sheet"] = sheet_layer(whole.outline, plan.name, _picture_path(options), options.output, plan.crs, model)
-    write_layers(options.output, with_unmatched(layers, earlier))
-    _keep_picture(whole, options)
+    read_texts = underlay.text_reader(result, before if has_grown else None) if options.read_text else None
+    result = rebuilt(result, teller(progress), parse_levels(options.levels), read_texts, graph)
+    result = result.with_record(model=model if model in EDITIONS else str(Path(model).resolve()))
+    destination.write(result, picture=underlay.picture_to_keep)
+    if not len(result[ROOMS]):
+        progress(1, f"No rooms were found in {underlay.plan.name}.")
 
 
-def assemble_file(options: Namespace, progress: Progress) -> None:
-    check_writable(options.output, several=True)
-    regions, earlier = with_ids(read_layer(options.input, "regions")), earlier_layers(options.output)
-    if options.earlier:
-        earlier["rooms"] = read_layer(options.earlier, "rooms")
-    layers = over_earlier_regions(regions, earlier)
-    plan = read_plan(options.plan, options.page, regions.crs) if options.plan else None
-    if plan and len(set(regions.text("plan")) - {None}) > 1:
-        raise FloorgraphError(
-            "The regions are of several plans, and PLAN is one. Assemble them one at a time, or give no PLAN."
-        )
-    if plan and "sheet" not in earlier and not is_pdf(options.plan) and (options.page or 1) == 1:
-        layers["sheet"] = sheet_layer(plan.outline, regions.text("plan")[0], options.plan, options.output, regions.crs)
-    layers |= _assembled(layers["regions"], options, assembly_options(options, plan, options.plan), earlier)
-    write_layers(options.output, with_unmatched(layers, earlier))
+def _started(destination: Destination, options: TracingOptions) -> tuple[Result, Underlay]:
+    plan = plan_at(options.input, options.page, options.crs)
+    result, underlay = laid_under(destination.for_plan(plan), plan)
+    if scale := given_scale(result, options, underlay.located_as_shown):
+        result = result.with_record(scale=scale, hint_scale=None)
+    if options.cuts:
+        result = result.with_settings(cuts=shapely.GeometryCollection([*underlay.shapes_in(options.cuts, WALLS)]))
+    return result, underlay
 
 
-def _assembled(
-    regions: Layer, options: Namespace, wishes: Options, earlier: dict[str, Layer], graph: RegionGraph | None = None
-) -> dict[str, Layer]:
-    dividers = Layer(np.array([], object), crs=regions.crs)  # an empty layer is there for the user to draw in
-    if options.dividers:
-        dividers = in_crs(read_layer(options.dividers, "dividers"), regions.crs)
-        if before := earlier.get("dividers"):
-            repeated = np.isin(
-                shapely.to_wkb(shapely.line_merge(before.geometry)),
-                shapely.to_wkb(shapely.line_merge(dividers.geometry)),
-            )
-            dividers = stacked([dividers, before.rows(~repeated)])
-    elif "dividers" in earlier:
-        return assemble(regions, wishes, earlier, graph)
-    return {"dividers": dividers, **assemble(regions, wishes, earlier | {"dividers": dividers}, graph)}
-
-
-def _picture_path(options: Namespace) -> Path:
-    """A page of a PDF, or a later one of a TIFF, is no raster that QGIS would show by opening the file."""
-    rendered = is_pdf(options.input) or (options.page or 1) > 1
-    return options.output.with_suffix(PAGE_PICTURE) if rendered else options.input
-
-
-def _keep_picture(plan: Plan, options: Namespace) -> None:
-    if (path := _picture_path(options)) != options.input:
-        write_raster(path, plan.picture, plan.transform, plan.crs)
-
-
-def _regions(plan: Plan, options: Namespace, earlier: dict[str, Layer], progress: Progress) -> dict[str, Layer]:
-    hints = None
+def _with_regions(result: Result, underlay: Underlay, options: TracingOptions, progress: Progress) -> Result:
+    plan, hints = part_of(underlay.plan, result.record.settings.area), None
     if options.method == "hints":
         from ...classify.model import load_model
 
-        hints = load_model(options.model or options.edition).reader.hints(
-            plan.picture, progress=within(progress, 0.05, 0.6)
-        )
+        reader = load_model(options.chosen_model).reader
+        hints = reader.hints(plan.picture, _working_scale(result, underlay), within(progress, 0.05, 0.6))
     settings = Settings(options.line_thickness, options.min_area, buffered=options.method == "paper")
-    cuts = shapes_over(options.cuts, "walls", plan) if options.cuts else np.array([], object)
-    before = in_crs(earlier["regions"], plan.crs) if "regions" in earlier else None
-    regions = vectorize(plan, hints, settings, cuts, None if before is None else before.geometry[is_checked(before)])
-    if before is None:
-        return {"regions": regions}
-    regions, lost = carry_regions(before, regions)
-    return {"regions": regions, UNMATCHED + "regions": replace(lost, crs=plan.crs)}
+    cuts = shapely.get_parts(result.record.settings.cuts)
+    corrected, drawn = outlines_to_keep(result)
+    drawn = drawn[shapely.intersects(drawn, plan.outline)]
+    regions = vectorize(plan, hints, settings, cuts, corrected, drawn)
+    return with_recut_regions(result, regions).with_record(hint_scale=hints and hints.pixels_per_metre)
+
+
+def _working_scale(result: Result, underlay: Underlay) -> float | None:
+    """Pixels per metre, where they are known. A result keeps the scale of its hints if it can, and so its regions."""
+    record, plan = result.record, underlay.plan
+    frame, on_map = local_frame(np.array([plan.outline]), plan.crs)
+    if (scale := record.fixed_scale) and scale.is_measured:
+        true = 1 / scale.metres / unit_of(plan.transform)
+    elif on_map and not scale:
+        true = 1 / unit_of(frame @ plan.transform)
+    else:
+        return None
+    kept = record.hint_scale
+    return kept if kept and abs(np.log(kept / true)) < np.log(SAME_WORKING_SCALE) else true

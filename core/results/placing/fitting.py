@@ -25,6 +25,10 @@ class Fit(NamedTuple):
     def transform(self) -> Affine:
         return Affine(self.a.real, -self.a.imag, self.b.real, self.a.imag, self.a.real, self.b.imag)
 
+    def resized(self, factor: float, about: complex) -> "Fit":
+        """The point `about` of the source lands where it did."""
+        return self._replace(a=self.a * factor, b=self.b + self.a * (1 - factor) * about)
+
 
 def fit_points(source: np.ndarray, target: np.ndarray) -> Fit:
     """By least squares."""
@@ -51,6 +55,11 @@ def fit_outline(outlines: list[shapely.Polygon], target: shapely.Polygon, what: 
                 "Place it with control points instead."
             )
     return best
+
+
+def outline_misfit(fit: Fit, outline: shapely.Polygon, target: shapely.Polygon) -> float:
+    points = fit.a * _along(outline, SAMPLES) + fit.b
+    return float(np.sqrt(np.mean(np.abs(_nearest_on(target, points) - points) ** 2)))
 
 
 def _along(polygon: shapely.Polygon, count: int) -> np.ndarray:

@@ -1,12 +1,22 @@
-from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
 
 from ..base.errors import FloorgraphError
 from ..base.interface import Command, Kind, Parameter
 from ..base.progress import Progress
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from ..app.environment import set_up
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    gpu: bool
+    wheels: Path | None
+    python: Path | None
+    proxy: str | None
+    folder: Path | None
+
+
+def run(options: Options, progress: Progress) -> None:
+    from .environment import set_up
 
     if options.folder is None:
         raise FloorgraphError("Say where the engine is to go, with --folder.")
@@ -49,5 +59,6 @@ COMMAND = Command(
             advanced=True,
         ),
     ),
+    Options,
     run,
 )
