@@ -10,7 +10,7 @@ import shapely
 from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.geometry.overlap import overlaps
-from floorgraph.core.hints.examples import bits
+from floorgraph.core.learning.examples import bits
 from floorgraph.core.results.storage import read_layer, write_layers
 from floorgraph.core.synthetic.labels import write_set
 from floorgraph.core.synthetic.plans import generate

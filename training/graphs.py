@@ -17,7 +17,7 @@ from floorgraph.core.classify.encoding import RICH, encode, features, joined
 from floorgraph.core.classify.model import Model
 from floorgraph.core.geometry.ground import moved
 from floorgraph.core.graph.graph import build_graph
-from floorgraph.core.hints.examples import ANYTHING, bits
+from floorgraph.core.learning.examples import ANYTHING, bits
 from floorgraph.core.hints.network import HintNetwork
 from floorgraph.core.hints.prediction import Reader
 from floorgraph.core.learning.fitting import Lesson, Schedule, fit

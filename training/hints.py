@@ -1,37 +1,36 @@
-"""Train an edition's hint network, from ImageNet weights. Seeded, and resumed from the work folder."""
+"""Train the editions' hint networks side by side, from ImageNet weights, for a set time."""
 
 import copy
-import functools
-import pickle
-import shutil
+import os
+import queue
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
+from torch.utils.data import DataLoader
 
-from floorgraph.core.hints.examples import Example, labelled_example, random_crop
-from floorgraph.core.hints.generated import generated_example
-from floorgraph.core.hints.network import HintNetwork
-from floorgraph.core.hints.trainer import BATCH, HintTrainer
+from floorgraph.core.hints.network import Architecture, HintNetwork, best_device
+from floorgraph.core.learning.hint_trainer import HintTrainer
 
-from .sets import GENERATED, RECIPE, LabelledPlan, labelled_plans
+from .crops import CHUNK, CropStore, CropStream
+from .recipe import RECIPE
 
 BACKBONE = "timm/resnet18.a1_in1k"
-PEAK_RATE = 1.5e-3
+CROP = 384  # pixels, which is most of what the network can see at once
 WARM_UP_STEPS = 150
-COOLING_SHARE = 0.45  # the rate is flat until this share of the steps is left, so a run can be lengthened
-SAVE_EVERY = 100
-EARLY_STEP = 5000  # this half-trained network is kept, to give the graph network poor hints to learn from
-POOL, CROPS_PER_PLAN = 96, 5  # generated plans in use at a time, and how often each is cropped
+COOLING_SHARE = 0.6  # of a round's time, over which the rate falls to nothing
+AVERAGED_STEPS = 300
+AVERAGE_EVERY = 10
+SAVE_EVERY_S = 45
 
 
 def pretrained() -> HintNetwork:
-    network = HintNetwork()
+    network = HintNetwork(Architecture())
     weights = load_file(hf_hub_download(BACKBONE, "model.safetensors"))
     renamed = {"stem.0": "conv1", "stem.1": "bn1"}
     parts = {"first.0": "conv1", "first.1": "bn1", "second.0": "conv2", "second.1": "bn2"}
@@ -48,62 +47,82 @@ def pretrained() -> HintNetwork:
     return network
 
 
-def example(plan: LabelledPlan) -> Example:
-    picture = cv2.imread(str(plan.path), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
-    shapes = zip(plan.shapes, plan.allowed.tolist(), strict=True)
-    return labelled_example(picture, shapes, plan.pixels_per_metre, plan.scale_is_known)
+def hint_network(work: Path, edition: str, round_name: str) -> HintNetwork:
+    network = HintNetwork(Architecture())
+    network.load_state_dict(load_file(work / f"{edition}.{round_name}.safetensors"))
+    return network
 
 
-def stored_examples(plans: Path, name: str, work: Path) -> list[Example]:
-    cache = work / f"{name}.examples"
-    if not cache.exists():
-        cache.write_bytes(pickle.dumps([example(plan) for plan in labelled_plans(plans, name) if not plan.held_out]))
-    return pickle.loads(cache.read_bytes())
+def train_round(
+    networks: Mapping[str, HintNetwork],
+    sources: Mapping[str, Sequence],
+    round_name: str,
+    seconds: float,
+    work: Path,
+    seed: int,
+    log: Callable[[str], None] = print,
+) -> None:
+    """Each edition sees only its own shares. The averaged weights are saved as EDITION.ROUND.safetensors."""
+    device, options = best_device(), RECIPE["rounds"][round_name]
+    on_gpu = device.type == "cuda"
+    torch.backends.cudnn.benchmark = True
+    batch, capacity = (32, 2000 * CHUNK) if on_gpu else (4, 100 * CHUNK)
+    shares = {edition: RECIPE["editions"][edition]["shares"] for edition in networks}
+    wanted = {name: max(own.get(name, 0) / sum(own.values()) for own in shares.values()) for name in sources}
+    seeds = [seed, *round_name.encode()]
+    chunks = _made_in_background(CropStream(sources, wanted, CROP, seeds), on_gpu)
+    store, rng = CropStore(capacity, CROP, [*sources], device), np.random.default_rng(seeds)
+    trainers = {edition: HintTrainer(network, compiled=on_gpu) for edition, network in networks.items()}
+    averages = {edition: copy.deepcopy(trainer.network) for edition, trainer in trainers.items()}
+    losses: dict[str, list] = {edition: [] for edition in networks}
+    began = saved = time.monotonic()
+    step, done = 0, 0.0
+    while done < 1:
+        while not chunks.empty() or store.added < 10 * batch:
+            store.add(*chunks.get())
+        step, done = step + 1, (time.monotonic() - began) / seconds
+        rate = options["rate"] * min(step / WARM_UP_STEPS, 1, max(0.01, (1 - done) / COOLING_SHARE))
+        for edition, trainer in trainers.items():
+            losses[edition].append(trainer.step(store.sample(shares[edition], batch, rng), rate))
+            if step % AVERAGE_EVERY == 0:
+                _average(
+                    averages[edition], trainer.network, AVERAGE_EVERY / min(step / 8 + AVERAGE_EVERY, AVERAGED_STEPS)
+                )
+        if time.monotonic() - saved > SAVE_EVERY_S or done >= 1:
+            saved = time.monotonic()
+            for edition, average in averages.items():
+                _save(average, work / f"{edition}.{round_name}.{'safetensors' if done >= 1 else 'unfinished'}")
+                log(
+                    f"{edition}: {saved - began:.0f} s, step {step}, {store.added} crops, loss {torch.stack(losses[edition]).mean():.3f}"
+                )
+                losses[edition].clear()
 
 
-def rate(step: int, steps: int) -> float:
-    return PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1.0, 0.01 + (steps - step) / (COOLING_SHARE * steps))
+def _made_in_background(stream: CropStream, on_gpu: bool) -> queue.Queue:
+    workers = max(1, len(os.sched_getaffinity(0)) - 2)
+    loader = iter(DataLoader(stream, None, num_workers=workers, pin_memory=on_gpu, prefetch_factor=4, in_order=False))
+    chunks: queue.Queue = queue.Queue(200)
+
+    def fill() -> None:
+        for chunk in loader:
+            chunks.put(chunk)
+
+    threading.Thread(target=fill, daemon=True).start()
+    return chunks
 
 
-def train_hints(edition: str, plans: Path, work: Path, seed: int, log: Callable[[str], None] = print) -> HintNetwork:
-    shares, steps = (RECIPE["editions"][edition][key] for key in ("shares", "hint_steps"))
-    odds = np.array([*shares.values()]) / sum(shares.values())
-    torch.manual_seed(seed)
-    trainer = HintTrainer(pretrained())
-    average, start = copy.deepcopy(trainer.network), 0
-    checkpoint = work / f"{edition}.hints.checkpoint"
-    parts = {"network": trainer.network, "average": average, "optimizer": trainer.optimizer}
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, trainer.device)
-        start = saved["step"]
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
-    if start >= steps:
-        return average
+@torch.no_grad()
+def _average(average: HintNetwork, network: HintNetwork, share: float) -> None:
+    old, new = ([part for part in one.state_dict().values() if part.is_floating_point()] for one in (average, network))
+    torch._foreach_lerp_(old, new, share)
 
-    real = {name: stored_examples(plans, name, work) for name in shares if name != GENERATED}
-    new_plans_per_step = BATCH * shares[GENERATED] / sum(shares.values()) / CROPS_PER_PLAN
-    generated = functools.lru_cache(2 * POOL)(generated_example)
-    losses, began = [], time.perf_counter()
-    for step in range(start, steps):
-        rng = np.random.default_rng([seed, step])
-        crops = []
-        for name in rng.choice([*shares], BATCH, p=odds):
-            if name == GENERATED:
-                chosen = generated(1_000_000 * (seed + 1) + int(step * new_plans_per_step + rng.integers(POOL)))
-            else:
-                chosen = real[name][rng.integers(len(real[name]))]
-            crops.append(random_crop(chosen, rng))
-        losses.append(trainer.step(crops, rate(step, steps)))
-        for mean, now in zip(average.state_dict().values(), trainer.network.state_dict().values(), strict=True):
-            if mean.is_floating_point():
-                mean.lerp_(now, max(1 / (step + 1), 0.005))
-        if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
-            unfinished = checkpoint.with_suffix(".part")
-            torch.save({"step": step + 1, **{name: part.state_dict() for name, part in parts.items()}}, unfinished)
-            unfinished.replace(checkpoint)
-            if step + 1 == EARLY_STEP:
-                shutil.copyfile(checkpoint, work / f"{edition}.early.checkpoint")
-            log(f"{edition} hints: step {step + 1}, loss {np.mean(losses):.3f}, {time.perf_counter() - began:.0f} s")
-            losses.clear()
-    return average
+
+def _save(network: HintNetwork, path: Path) -> None:
+    """Only the kernels are halved: a running variance may be too large or too small for that."""
+    save_file(
+        {
+            name: (part.half() if part.ndim == 4 else part).cpu().contiguous()
+            for name, part in network.state_dict().items()
+        },
+        path,
+    )

@@ -1,6 +1,5 @@
 """The labelled sets, with what their labels really say."""
 
-import tomllib
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +10,13 @@ import shapely
 
 from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.geometry.arrays import Geometries, Integers
-from floorgraph.core.hints.examples import ANYTHING, bits
+from floorgraph.core.learning.examples import ANYTHING, bits
+from floorgraph.core.results.storage import layer_names
 
-RECIPE = tomllib.loads(Path(__file__).with_name("sets.toml").read_text(encoding="utf-8"))
-GENERATED = "generated"
+from .recipe import RECIPE
+
 FLOOR = bits(["room", "object", "stair", "swing", "lift"])
-OUTDOORS = bits(["outside", "porch", "railing", "object", "stair", "swing"])
+OUTDOORS = bits(["outside", "porch", "railing", "object", "stair", "swing", "void"])
 DOOR_WIDTH_M = 0.8
 WALL_LENGTH_M = 55.0  # of a usual flat: a rough scale for the sets that label nothing but walls
 
@@ -29,6 +29,7 @@ class LabelledPlan:
     pixels_per_metre: float
     scale_is_known: bool
     held_out: bool
+    rooms: Geometries | None = None  # enclosures, where the set tells them
     loose_doorways: bool = False  # a doorway may lie partly in what is labelled as its swing
 
 
@@ -37,30 +38,51 @@ def pictures(folder: Path) -> list[Path]:
 
 
 def validation_plans(folder: Path) -> list[Path]:
-    """One in six of a `train` folder, drawn by name, so that sets that share buildings hold out the same ones."""
-    ranked = sorted(pictures(folder), key=lambda path: zlib.crc32(path.stem.encode()))
-    return sorted(ranked[: len(ranked) // 6]) if folder.with_name("test").exists() else []
+    """About one in six of a `train` folder, drawn by name, so that sets that share buildings hold out the same ones."""
+    options, plans = RECIPE["sets"].get(folder.parent.name, {}), pictures(folder)
+
+    def building(path: Path) -> str:
+        return path.stem.partition("-")[0] if options.get("named_by_building") else path.stem
+
+    ranked = sorted({building(path) for path in plans}, key=lambda name: zlib.crc32(name.encode()))
+    held_out = ranked[: options.get("held_out", len(ranked) // 6)] if folder.with_name("test").exists() else []
+    return [path for path in plans if building(path) in held_out]
+
+
+def label_layer(plans: Path, name: str, layer: str) -> dict[str, np.ndarray]:
+    """Its columns, and `shape`. Empty if the set has no such layer."""
+    labels = plans / name / "labels.gpkg"
+    if layer not in layer_names(labels):
+        return {}
+    meta, _, wkb, values = pyogrio.raw.read(labels, layer=layer)
+    return dict(zip(meta["fields"], values, strict=True)) | {"shape": shapely.from_wkb(wkb)}
 
 
 def labelled_plans(plans: Path, name: str, split: str = "train") -> list[LabelledPlan]:
     options = RECIPE["sets"].get(name, {})
-    labels = plans / name / "labels.gpkg"
-    meta, _, wkb, values = pyogrio.raw.read(labels, layer="truth")
-    columns, shapes = dict(zip(meta["fields"], values, strict=True)), shapely.from_wkb(wkb)
-    meaning = _meaning(set(columns["class"]), options)
+    truths, enclosures, sheets = (label_layer(plans, name, layer) for layer in ("truth", "rooms", "sheets"))
+    meaning, scales = (
+        _meaning(set(truths["class"]), options),
+        dict(zip(sheets.get("plan", []), sheets.get("pixels_per_metre", []), strict=True)),
+    )
     found, held_out = [], validation_plans(plans / name / "train")
     for path in pictures(plans / name / split):
-        own = columns["plan"] == path.stem
-        truth, classes = shapes[own], columns["class"][own]
-        scale = options.get("pixels_per_metre") or _scale_from_doors(truth[classes == "door"])
+        truth, classes = (truths[column][truths["plan"] == path.stem] for column in ("shape", "class"))
+        scale = options.get("pixels_per_metre") or scales.get(path.stem) or _scale_from_doors(truth[classes == "door"])
         rough_scale = shapely.length(truth[classes == "wall"]).sum() / 2 / WALL_LENGTH_M
         allowed = np.array([meaning[label] for label in classes])
-        if options.get("openings_include_swings"):
-            rooms = shapely.from_wkb(pyogrio.raw.read(labels, layer="rooms", where=f"plan = '{path.stem}'")[2])
+        rooms = None
+        if enclosures:
+            rooms = shapely.make_valid(enclosures["shape"][enclosures["plan"] == path.stem], method="structure")
+        elif "floor" in classes:
+            rooms = shapely.get_parts(truth[np.isin(classes, ["floor", "porch"])])
+        if loose := options.get("openings_include_swings", False):
             truth, allowed = _doorways_apart(truth, classes, allowed, rooms, scale or rough_scale)
-        loose = options.get("openings_include_swings", False)
+        if "outline_slack_m" in options:  # only the middle of each room is surely floor
+            truth = shapely.buffer(rooms, -options["outline_slack_m"] * scale, join_style="mitre")
+            allowed = np.full(len(truth), FLOOR)
         found.append(
-            LabelledPlan(path, truth, allowed, scale or rough_scale, scale is not None, path in held_out, loose)
+            LabelledPlan(path, truth, allowed, scale or rough_scale, scale is not None, path in held_out, rooms, loose)
         )
     return found
 
@@ -68,12 +90,16 @@ def labelled_plans(plans: Path, name: str, split: str = "train") -> list[Labelle
 def _meaning(labels: set[str], options: dict) -> dict[str, int]:
     meaning = {name: bits([name]) for name in CLASSES}
     meaning |= {"floor": FLOOR, "unlabelled": ANYTHING, "other": ANYTHING ^ bits(labels & set(CLASSES))}
+    meaning["barrier"] = bits(["wall", "window", "door", "railing"])
+    meaning["outside"] |= bits(["void"])
     if "swing" not in labels:
         meaning["porch"] |= bits(["swing", "object", "stair"])
         meaning["outside"] |= bits(["swing"]) if "porch" in labels else OUTDOORS
     if options.get("railings_are_walls"):
         meaning["wall"] |= bits(["railing"])
         meaning["window"] |= bits(["railing"])
+    if options.get("glazing_is_wall"):
+        meaning["wall"] |= bits(["window"])
     return meaning
 
 

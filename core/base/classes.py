@@ -15,6 +15,7 @@ class Role(Enum):
     OPENING = "opening"
     SPACE = "space"
     FLOOR = "floor"  # stands on the floor of whatever space is around it
+    VOID = "void"  # indoors, but with no floor
     OUTSIDE = "outside"
 
 
@@ -35,6 +36,7 @@ BUILT_IN = {
     "room": BuiltIn(Role.SPACE, "#fff0b3"),
     "porch": BuiltIn(Role.SPACE, "#c0e399"),
     "outside": BuiltIn(Role.OUTSIDE, "#ffffff"),
+    "void": BuiltIn(Role.VOID, "#ced4da"),
 }
 CLASSES = tuple(BUILT_IN)
 

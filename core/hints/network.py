@@ -1,13 +1,27 @@
-"""A small U-Net on the first three stages of ResNet-18, with a second output for the drawing's scale."""
+"""A small U-Net on the first three stages of ResNet-18, which also tells the drawing's scale."""
+
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ..base.classes import CLASSES
+from .hints import MAPS
 
 WORKING_SCALE = 36.0  # px/m: a 7 cm partition is still two pixels wide
+LARGEST_ZOOM = 4.0  # a coarser picture is read below the working scale, since enlarging it adds nothing
 STRIDE = 16
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """What a model file records, so that its weights can be put back."""
+
+    classes: tuple[str, ...] = CLASSES
+    maps: tuple[str, ...] = MAPS  # further outputs, each a probability of its own
+    dilations: tuple[int, ...] = (2, 4, 1, 3)  # of the context layers
+    family: str = "resnet18-unet"
 
 
 def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
@@ -29,7 +43,7 @@ class Residual(nn.Module):
         return (self.second(self.first(x).relu_()) + self.shortcut(x)).relu_()
 
 
-class Rise(nn.Module):
+class UpBlock(nn.Module):
     """One decoder step: double the resolution and take in the encoder's detail."""
 
     def __init__(self, coarse: int, detail: int, outputs: int) -> None:
@@ -44,8 +58,9 @@ class Rise(nn.Module):
 
 
 class HintNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__()
+        self.architecture = architecture
         self.stem = convolution(3, 64, 7, 2)
         self.stages = nn.ModuleList(
             nn.Sequential(Residual(inputs, outputs), Residual(outputs, outputs))
@@ -53,9 +68,9 @@ class HintNetwork(nn.Module):
         )
         self.narrow = convolution(256, 128, 1)
         # Whether blank paper is indoors shows only from metres away.
-        self.context = nn.ModuleList(convolution(128, 128, dilation=dilation) for dilation in (2, 4))
-        self.rises = nn.ModuleList([Rise(128, 128, 96), Rise(96, 64, 64), Rise(64, 64, 32)])
-        self.classes = nn.Conv2d(32, 4 * len(CLASSES), 1)
+        self.context = nn.ModuleList(convolution(128, 128, dilation=dilation) for dilation in architecture.dilations)
+        self.rises = nn.ModuleList([UpBlock(128, 128, 96), UpBlock(96, 64, 64), UpBlock(64, 64, 32)])
+        self.classes = nn.Conv2d(32, 4 * len(architecture.classes + architecture.maps), 1)
         self.scale = nn.Sequential(convolution(256, 64, 1), nn.ReLU(), nn.Conv2d(64, 2, 1))
 
     def encode(self, pictures: Tensor) -> list[Tensor]:
@@ -67,11 +82,12 @@ class HintNetwork(nn.Module):
             levels.append(x)
         return levels
 
-    def decode(self, levels: list[Tensor]) -> Tensor:
-        """Class logits for every pixel."""
-        return self.logits(self.risen(levels))
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """Each pixel's logits, for the classes and then the maps, and each picture's `octaves`."""
+        levels = self.encode(pictures)
+        return self.logits(self.decode(levels)), self.octaves(levels)
 
-    def risen(self, levels: list[Tensor]) -> Tensor:
+    def decode(self, levels: list[Tensor]) -> Tensor:
         """Features at stride 2, with the context of all the levels."""
         x = self.narrow(levels[-1]).relu_()
         for layer in self.context:
@@ -80,8 +96,8 @@ class HintNetwork(nn.Module):
             x = rise(x, detail)
         return x
 
-    def logits(self, risen: Tensor) -> Tensor:
-        return functional.pixel_shuffle(self.classes(risen).contiguous(), 2)
+    def logits(self, decoded: Tensor) -> Tensor:
+        return functional.pixel_shuffle(self.classes(decoded).contiguous(), 2)
 
     def octaves(self, levels: list[Tensor]) -> Tensor:
         """log2 of each picture's scale over `WORKING_SCALE`, averaged over the places that tell it."""

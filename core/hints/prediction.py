@@ -10,12 +10,11 @@ import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from ..base.classes import CLASSES
 from ..base.progress import Progress, silent
 from ..geometry.arrays import Image
 from ..sources.tone import grey, resized, rgb, stretched
-from .hints import Hints
-from .network import STRIDE, WORKING_SCALE, HintNetwork, as_input, best_device, has_bfloat16
+from .hints import PLANES, STRUCTURE, Hints
+from .network import LARGEST_ZOOM, STRIDE, WORKING_SCALE, HintNetwork, as_input, best_device, has_bfloat16
 
 TILE, TILE_MARGIN = 1280, 192  # the margin is as far as the network looks in practice
 STRIP = 8000  # features at a time in the last step, which is three times as fast within the processor's cache
@@ -24,7 +23,6 @@ FIRST_GUESS = 384  # pixels across the sheet, which is about right for a flat
 MOST_PROBES, PROBED_PLACES = 5, 3
 LARGE_SHEET = 700_000  # pixels at the working scale
 SETTLED_OCTAVES = 0.4
-LARGEST_ZOOM = 4.0
 MOST_WORKING_PIXELS = 60_000_000  # 46,000 m² of sheet
 
 
@@ -51,14 +49,21 @@ class Reader:
         working = stretched(resized(picture, zoom))
         rows, columns = working.shape[:2]
         padded = _padded(working)
-        probabilities = np.empty((len(CLASSES), *padded.shape[:2]), np.uint8)
+        probabilities = np.zeros((len(PLANES), *padded.shape[:2]), np.uint8)
+        architecture = self.network.architecture
+        planes = [PLANES.index(name) for name in architecture.classes + architecture.maps]
         tiles = list(product(_spans(padded.shape[0]), _spans(padded.shape[1])))
         for index, ((seen_rows, kept_rows), (seen_columns, kept_columns)) in enumerate(tiles):
             found = self._probabilities(padded[seen_rows, seen_columns])
-            probabilities[:, seen_rows, seen_columns][:, kept_rows, kept_columns] = found[:, kept_rows, kept_columns]
+            probabilities[:, seen_rows, seen_columns][planes, kept_rows, kept_columns] = found[
+                :, kept_rows, kept_columns
+            ]
             progress((index + 1) / len(tiles), "")
         inner = probabilities[:, STRIDE : STRIDE + rows, STRIDE : STRIDE + columns]
-        return Hints(np.ascontiguousarray(inner), WORKING_SCALE / zoom)
+        hints = Hints(np.ascontiguousarray(inner), WORKING_SCALE / zoom)
+        if "outline" not in architecture.maps:  # a network of model format 1 knows a room's edge only by its walls
+            hints.probabilities[PLANES.index("outline")] = cv2.dilate(hints.of(*STRUCTURE), None, iterations=2)
+        return hints
 
     @torch.inference_mode()
     def scale(self, picture: Image) -> float:
@@ -92,9 +97,12 @@ class Reader:
 
     @torch.inference_mode()
     def _probabilities(self, tile: Image) -> np.ndarray:
-        risen = self.network.risen(self._encoded(tile))
-        strips = risen.split(max(1, STRIP // risen.shape[3]), 2) if self.device.type == "cpu" else [risen]
-        found = [self.network.logits(strip)[0].float().softmax(0).mul_(255).round_().byte() for strip in strips]
+        decoded, classes = self.network.decode(self._encoded(tile)), len(self.network.architecture.classes)
+        strips = decoded.split(max(1, STRIP // decoded.shape[3]), 2) if self.device.type == "cpu" else [decoded]
+        found = []
+        for strip in strips:
+            logits = self.network.logits(strip)[0].float()
+            found.append(torch.cat([logits[:classes].softmax(0), logits[classes:].sigmoid()]).mul_(255).round_().byte())
         return torch.cat(found, 1).cpu().numpy()
 
 

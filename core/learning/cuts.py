@@ -16,8 +16,8 @@ from ..geometry.ground import moved
 from ..geometry.layers import Layer
 from ..geometry.plans import each_plan
 from ..graph.graph import build_graph
-from ..hints.examples import ANYTHING, Example, bits, labelled_example
-from ..hints.tuning import tuned
+from .examples import ANYTHING, Example, bits, labelled_example
+from .tuning import tuned
 from ..regions.corrections import transfer_labels
 from ..regions.vectorize import vectorize
 from ..results.storage import in_crs

@@ -58,7 +58,11 @@ def letter_rooms(canvas: Canvas, chance: Chance, rooms: list[Room], style: Style
             None if style.lettering == "numbers" and room.use != "atrium" else name.upper() if capitals else name,
             pattern.format(101 + index) if style.lettering in ("numbers", "all") and room.use != "atrium" else None,
         )
-        area = f"{room.shape.area:.1f} m2" if style.lettering in ("names and areas", "all") else None
+        area = (
+            f"{room.shape.area:.1f} m2"
+            if style.lettering in ("names and areas", "all") and room.use != "atrium"
+            else None
+        )
         lines = [text for text in (caption.number, caption.name, area) if text]
         middle, edge = shapely.get_coordinates(shapely.maximum_inscribed_circle(room.shape, 0.1))
         clear = np.hypot(*(edge - middle))
@@ -66,7 +70,12 @@ def letter_rooms(canvas: Canvas, chance: Chance, rooms: list[Room], style: Style
             middle = np.array(room.shape.centroid.coords[0])
         longest = max(map(len, lines))
         height = min(
-            style.text_height, max(2.3 * clear / longest, 0.12, 0.8 * (style.floors_on_top or style.overflowing))
+            style.text_height,
+            max(
+                2.3 * clear / longest,
+                0.12,
+                min(0.8, max(0.2, 1.1 * clear / len(lines))) * (style.floors_on_top or style.overflowing),
+            ),
         )
         half = np.array([0.5 * longest + 0.3, 0.9 * len(lines)]) * height
         corner = np.array(room.shape.bounds)[[0, 3]] + (half + 0.1) * (1, -1)

@@ -57,7 +57,9 @@ def conventions_of(genre: str, chance: Chance, home: bool) -> Conventions:
     leaf = chance.choice(["none", "none", "single", None])
     construction = replace(construction, leaf=leaf, windows=chance.happens(0.4))
     if genre == "escape plan":
-        return Conventions(replace(plain, signs=chance.uniform(0.4, 1.4)), construction, scale)
+        bold = replace(plain, outer_walls=Style.outer_walls, inner_walls=Style.inner_walls, lettering="none")
+        signs = chance.uniform(0.35, 0.8 if home else 1.3)
+        return Conventions(replace(bold if chance.happens(0.35) else plain, signs=signs), construction, scale)
     ink = chance.weighted(
         {shade(chance.uniform(0, 60)): 5, shade(chance.uniform(60, 170)): 3, hue(chance, (0.2, 0.6)): 1}
     )

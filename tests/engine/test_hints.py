@@ -6,8 +6,8 @@ from drawn import flat
 from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.classify.model import load_model
 from floorgraph.core.hints import prediction
-from floorgraph.core.hints.examples import ANYTHING, bits, labelled_example, random_crop
-from floorgraph.core.hints.trainer import class_loss
+from floorgraph.core.learning.examples import ANYTHING, bits, labelled_example, random_crop
+from floorgraph.core.learning.hint_trainer import class_loss
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style
 
