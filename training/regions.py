@@ -8,8 +8,8 @@ from floorgraph.core.base.fields import HINTS
 from floorgraph.core.geometry.arrays import Floats, Geometries, Mask, Names
 from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.geometry.overlap import overlaps
-from floorgraph.core.learning.examples import bits
 from floorgraph.core.hints.hints import STRUCTURE
+from floorgraph.core.learning.examples import bits
 
 from .sets import LabelledPlan
 

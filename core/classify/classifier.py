@@ -7,9 +7,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
-from ..base.classes import CLASSES
 from ..graph.graph import RegionGraph
-from .encoding import HINT_NODE_FEATURES, RICH, Encoded, encode
+from .encoding import FIRST_HINTED, RICH, Encoded, encode
 from .gated import GatedNetwork
 
 FURTHEST = 8.0  # standard deviations; a sheet far larger than any in training must not swamp the other features
@@ -33,6 +32,11 @@ class Classifier(nn.Module):
 
             self.body = PaperNetwork(network, node_features, len(classes))
 
+    @property
+    def hinted_columns(self) -> slice:
+        """Of the node features."""
+        return slice(self.names[0].index(FIRST_HINTED) if self.features == RICH else len(self.names[0]), None)
+
     def encode(self, graph: RegionGraph) -> Encoded:
         return encode(graph, self.features, self.names)
 
@@ -41,15 +45,14 @@ class Classifier(nn.Module):
         for scaling, values in ((self.node_scaling, graph.nodes), (self.edge_scaling, graph.edges)):
             if len(values) > 1:
                 scaling[0], scaling[1] = values.mean(0), torch.where(values.std(0) > 1e-6, values.std(0), 1)
-        if self.features == RICH:
-            # Hints are in range already, and zero must go on meaning that there are none.
-            self.node_scaling[:, -HINT_NODE_FEATURES:] = torch.tensor([[0.0], [0.5]])
+        # Hints are in range already, and zero must go on meaning that there are none.
+        self.node_scaling[:, self.hinted_columns] = torch.tensor([[0.0], [0.5]])
         if self.features == RICH and self.network == "default":
             # It starts out as a vote of the hints, and learns only where to differ.
             weights = self.body.get_parameter("head.weight").data.mul_(0.1)
             for row, name in enumerate(self.classes):
-                if name in CLASSES:
-                    weights[row, len(CLASSES) + CLASSES.index(name) - HINT_NODE_FEATURES] = 2.0
+                if f"log_hint_{name}" in self.names[0]:
+                    weights[row, self.names[0].index(f"log_hint_{name}") - len(self.names[0])] = 2.0
 
     def forward(self, graph: Encoded) -> Tensor:
         nodes = (graph.nodes - self.node_scaling[0]) / self.node_scaling[1]

@@ -1,18 +1,21 @@
 """A region graph as the tensors that networks take."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..base.classes import CLASSES
+from ..base.fields import HINT_AREA, HINT_INK
+from ..graph.cells import CellGraph
 from ..graph.graph import RegionGraph
 from ..graph.spaces import space_features
+from ..hints.hints import MAPS
 
-RICH, PAPER = "rich", "paper"
-HINT_NODE_FEATURES = 2 * len(CLASSES) + 12  # the last columns of the rich node features
+RICH, PAPER, BORDERS = "rich", "paper", "borders"
+FIRST_HINTED = "hint_wall"  # this and the rich node features after it come from the hints, and are 0 without them
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,13 @@ def features(graph: RegionGraph, kind: str) -> tuple[dict[str, np.ndarray], dict
     if kind == PAPER:
         return graph.paper_features, {"distance": graph.distances}
     edges = graph.edge_features
-    metre, present = graph.units_per_metre or 1.0, np.isfinite(graph.hints[:, 0])
-    probabilities = dict(zip(CLASSES, graph.hints.T, strict=False))
+    metre, present = graph.units_per_metre or 1.0, np.isfinite(graph.hints[HINT_AREA])
+    probabilities = {name: graph.hints[f"h_{name}"] for name in CLASSES}
     hinted = {
         **{f"hint_{name}": values for name, values in probabilities.items()},
         **{f"log_hint_{name}": np.log1p(100 * values) / 4 for name, values in probabilities.items()},
-        "ink": graph.hints[:, len(CLASSES)],
+        "ink": graph.hints[HINT_INK],
+        **{name: graph.hints[f"h_{name}"] for name in MAPS},
         "log_area_m2": np.log(graph.moments.area / metre**2) / 3,
         "log_width_m": np.log(2 * graph.moments.area / graph.perimeters / metre) / 2,
         **space_features(graph),
@@ -51,12 +55,23 @@ def features(graph: RegionGraph, kind: str) -> tuple[dict[str, np.ndarray], dict
 
 def encode(graph: RegionGraph, kind: str, names: Sequence[Sequence[str]] = ()) -> Encoded:
     """`names` picks the node and edge features that a stored model was trained on."""
+    if names and kind == RICH and "hint_void" not in names[0]:  # a model of format 1 knows a void as a room
+        graph = replace(graph, hints={**graph.hints, "h_room": graph.hints["h_room"] + graph.hints["h_void"]})
     with np.errstate(all="ignore"):
-        found = features(graph, kind)
+        return _encoded(features(graph, kind), names, *graph.links[:2])
+
+
+def encode_cells(cells: CellGraph, names: Sequence[Sequence[str]] = ()) -> Encoded:
+    with np.errstate(all="ignore"):
+        nodes, links, sources, targets = cells.features()
+    return _encoded((nodes, links), names, sources, targets)
+
+
+def _encoded(found: Sequence[dict[str, np.ndarray]], names: Sequence[Sequence[str]], *ends: np.ndarray) -> Encoded:
     nodes, edges = (
         _tensor([part[name] for name in wanted]) for part, wanted in zip(found, names or found, strict=True)
     )
-    return Encoded(nodes, edges, *(torch.from_numpy(end.astype(np.int64)) for end in graph.links[:2]))
+    return Encoded(nodes, edges, *(torch.from_numpy(end.astype(np.int64)) for end in ends))
 
 
 def _tensor(columns: list[np.ndarray]) -> Tensor:

@@ -2,7 +2,8 @@
 
 import functools
 import json
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
@@ -12,24 +13,59 @@ from safetensors.torch import save
 from ..base.choices import EDITIONS, NETWORKS
 from ..base.errors import FloorgraphError
 from ..base.files import RESOURCES, require_file, whole_file
-from ..hints.network import HintNetwork
+from ..hints.network import Architecture, HintNetwork
 from ..hints.prediction import Reader
 from .classifier import Classifier
 from .encoding import Encoded
 
-FORMAT = 1
+FORMAT = 2
+FORMAT_1_DEFAULTS = {  # what that format took for granted
+    "hint_network": {
+        "classes": (
+            "wall",
+            "door",
+            "window",
+            "railing",
+            "swing",
+            "stair",
+            "lift",
+            "object",
+            "room",
+            "porch",
+            "outside",
+        ),
+        "maps": (),
+        "dilations": (2, 4),
+        "family": "resnet18-unet",
+    },
+    "borders": None,
+    "plans": {},
+}
+
+
+@dataclass(frozen=True)
+class BorderModel:
+    classifier: Classifier
+    memory: list[Encoded] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Model:
+    """Without a hint network or a border model of its own, it uses its edition's."""
+
     classifier: Classifier
-    edition: str = "default"  # whose hint network it uses unless it has its own, and whose terms it falls under
+    edition: str = "default"  # whose terms it falls under
     hint_network: HintNetwork | None = None
     memory: list[Encoded] = field(default_factory=list)  # graphs to rehearse when it is trained further
-    trained_on: frozenset[str] = frozenset()  # fingerprints of plans, to keep them out of comparisons
+    trained_on: frozenset[str] = frozenset()  # fingerprints of plans' regions, to keep them out of comparisons
+    borders: BorderModel | None = None
+    plans: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the names of all that it learnt from, by set
 
     def hints_from(self) -> HintNetwork:
         return self.hint_network or load_model(self.edition).hints_from()
+
+    def borders_from(self) -> BorderModel:
+        return self.borders or load_model(self.edition).borders_from()
 
     @functools.cached_property
     def reader(self) -> Reader:
@@ -42,26 +78,33 @@ def model_path(name: str | Path) -> Path:
 
 
 def save_model(model: Model, path: Path) -> None:
-    classifier = model.classifier
-    parts = {
-        "graph": classifier.state_dict(),
-        **{f"memory.{i}": graph.tensors() for i, graph in enumerate(model.memory)},
-    }
+    parts: dict[str, Mapping[str, torch.Tensor]] = {}
+
+    def described(prefix: str, classifier: Classifier, memory: Sequence[Encoded]) -> dict:
+        parts[f"{prefix}graph"] = classifier.state_dict()
+        parts.update({f"{prefix}memory.{index}": graph.tensors() for index, graph in enumerate(memory)})
+        return {
+            "network": classifier.network,
+            "features": classifier.features,
+            "feature_names": classifier.names,
+            "classes": classifier.classes,
+            "memories": len(memory),
+        }
+
     if model.hint_network:
         parts["hints"] = model.hint_network.state_dict()
-    tensors = {
-        f"{part}.{name}": _stored(name, tensor) for part, state in parts.items() for name, tensor in state.items()
-    }
     description = {
         "format": FORMAT,
-        "network": classifier.network,
-        "features": classifier.features,
-        "feature_names": classifier.names,
-        "classes": classifier.classes,
         "edition": model.edition,
         "terms": EDITIONS[model.edition],
-        "memories": len(model.memory),
+        **described("", model.classifier, model.memory),
+        "borders": model.borders and described("borders.", model.borders.classifier, model.borders.memory),
+        "hint_network": model.hint_network and asdict(model.hint_network.architecture),
         "trained_on": sorted(model.trained_on),
+        "plans": model.plans,
+    }
+    tensors = {
+        f"{part}.{name}": _stored(name, tensor) for part, state in parts.items() for name, tensor in state.items()
     }
     with whole_file(path) as draft:
         draft.write_bytes(save(tensors, {"floorgraph": json.dumps(description)}))
@@ -103,14 +146,22 @@ def _model(description: dict, tensors: dict[str, torch.Tensor]) -> Model:
             if name.startswith(prefix)
         }
 
-    if description["network"] not in NETWORKS or description["edition"] not in EDITIONS:
-        raise ValueError("unknown network or edition")
-    names = description["feature_names"]
-    classifier = Classifier(description["network"], description["features"], description["classes"], names)
-    classifier.load_state_dict(part("graph."))
+    def graph_network(prefix: str, about: dict) -> tuple[Classifier, list[Encoded]]:
+        if about["network"] not in NETWORKS:
+            raise ValueError("unknown network")
+        classifier = Classifier(about["network"], about["features"], about["classes"], about["feature_names"])
+        classifier.load_state_dict(part(f"{prefix}graph."))
+        return classifier.eval(), [Encoded(**part(f"{prefix}memory.{index}.")) for index in range(about["memories"])]
+
+    if description["edition"] not in EDITIONS:
+        raise ValueError("unknown edition")
+    if description["format"] == 1:
+        description = {**description, **FORMAT_1_DEFAULTS}
     hint_network = None
     if hints := part("hints."):
-        hint_network = HintNetwork()
+        hint_network = HintNetwork(Architecture.checked(**description["hint_network"]))
         hint_network.load_state_dict(hints)
-    memory = [Encoded(**part(f"memory.{index}.")) for index in range(description["memories"])]
-    return Model(classifier.eval(), description["edition"], hint_network, memory, frozenset(description["trained_on"]))
+    classifier, memory = graph_network("", description)
+    borders = description["borders"] and BorderModel(*graph_network("borders.", description["borders"]))
+    trained_on = frozenset(description["trained_on"])
+    return Model(classifier, description["edition"], hint_network, memory, trained_on, borders, description["plans"])

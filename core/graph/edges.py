@@ -9,6 +9,7 @@ from ..geometry.arrays import Integers
 from ..geometry.coverage import Borders, holder_of, summed
 from ..geometry.layers import Layer
 from .graph import RegionGraph
+from .partition import SEPARATE, predicted_separate
 
 
 def edge_layer(regions: Layer, graph: RegionGraph) -> Layer:
@@ -21,11 +22,21 @@ def edge_layer(regions: Layer, graph: RegionGraph) -> Layer:
         "target": regions["region_id"][second],
         "distance": graph.distances[: len(first)],
         "shared_length": length,
+        **_verdicts(regions, graph),
     }
     lines = shapely.linestrings(np.stack([inside[first], inside[second]], 1))
     return Layer(
         lines, columns | _hidden({name: v[: len(first)] for name, v in graph.edge_features.items()}), regions.crs
     )
+
+
+def _verdicts(regions: Layer, graph: RegionGraph) -> dict[str, np.ndarray]:
+    """NULL before `classify`, and along walls and openings."""
+    separate, confidence = predicted_separate(regions, graph.borders)
+    placed = regions.numbers(fields.HINT_ROOM) > 0
+    predicted = np.ma.array(separate, mask=~(placed[graph.borders.first] & placed[graph.borders.second]))
+    checked = np.zeros(len(separate), bool)
+    return {SEPARATE: predicted, "predicted": predicted.copy(), "confidence": confidence, "checked": checked}
 
 
 def node_layer(regions: Layer, graph: RegionGraph) -> Layer:

@@ -1,5 +1,6 @@
 """One plan's region adjacency graph, with the features of its nodes and edges."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 import shapely
 
 from ..base import fields
-from ..geometry.arrays import Floats, Geometries, Mask
+from ..geometry.arrays import Floats, Geometries, Integers, Mask, Names
 from ..geometry.coverage import Borders
 from ..geometry.ground import local_frame, moved
 from ..geometry.layers import Layer
@@ -21,7 +22,9 @@ RESHAPED = 0.02  # a region whose area changed by more than this share has hints
 class RegionGraph:
     polygons: Geometries  # in a frame where circles are round
     borders: Borders
-    hints: Floats  # a column for each of `fields.HINT_FIELDS`, NaN where absent
+    hints: Mapping[str, Floats]  # each of `fields.MEASURED_HINTS`, NaN where a region has none
+    cells: Integers  # `fields.HINT_CELL`
+    border_notes: Names  # `fields.HINT_BORDERS`
 
     def __len__(self) -> int:
         return len(self.polygons)
@@ -47,7 +50,7 @@ class RegionGraph:
     @cached_property
     def units_per_metre(self) -> float | None:
         """As the hints judged it."""
-        return hinted_scale(self.moments.area, self.hints[:, -1])
+        return hinted_scale(self.moments.area, self.hints[fields.HINT_AREA])
 
     @cached_property
     def paper_features(self) -> dict[str, Floats]:
@@ -112,11 +115,14 @@ def hinted_scale(areas: Floats, hinted_areas: Floats) -> float | None:
 def build_graph(regions: Layer, tolerance: float | None = None) -> RegionGraph:
     """The graph of one plan's valid regions. Its lengths, like `tolerance`, are in metres if there is a CRS."""
     polygons = moved(regions.geometry, local_frame(regions.geometry, regions.crs)[0])
-    hints = np.column_stack([regions.numbers(name) for name in fields.HINT_FIELDS])
-    hints[~_still_their_own(shapely.area(polygons), hints)] = np.nan
-    return RegionGraph(polygons, find_borders(polygons, tolerance), hints)
+    own = _still_their_own(shapely.area(polygons), regions)
+    # Results in format 1 lack some of the hints, which count as 0 there.
+    hints = {name: np.where(own, np.nan_to_num(regions.numbers(name)), np.nan) for name in fields.MEASURED_HINTS}
+    cells = np.nan_to_num(regions.numbers(fields.HINT_CELL)).astype(int)
+    return RegionGraph(polygons, find_borders(polygons, tolerance), hints, cells, regions.text(fields.HINT_BORDERS))
 
 
-def _still_their_own(areas: Floats, hints: Floats) -> Mask:
-    scale = hinted_scale(areas, hints[:, -1]) or np.nan
-    return (np.abs(hints[:, -1] * scale**2 / areas - 1) < RESHAPED) & np.isfinite(hints).all(1)
+def _still_their_own(areas: Floats, regions: Layer) -> Mask:
+    hinted_areas = regions.numbers(fields.HINT_AREA)
+    scale = hinted_scale(areas, hinted_areas) or np.nan
+    return (np.abs(hinted_areas * scale**2 / areas - 1) < RESHAPED) & np.isfinite(regions.numbers(fields.HINTS[0]))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..base.classes import CLASSES
 from ..geometry.arrays import Floats
 from ..geometry.coverage import groups_of
 from ..hints.hints import STRUCTURE
@@ -11,7 +10,7 @@ from .graph import RegionGraph
 
 def space_features(graph: RegionGraph) -> dict[str, Floats]:
     """A space is a connected set of regions that the hints do not take for structure."""
-    hints = dict(zip(CLASSES, np.nan_to_num(graph.hints).T, strict=False))
+    hints = {name.removeprefix("h_"): np.nan_to_num(values) for name, values in graph.hints.items()}
     open_floor = np.sum([hints[name] for name in STRUCTURE], axis=0) < 0.35
     source, target, length = graph.links
     inner = open_floor[source] & open_floor[target]
@@ -30,7 +29,16 @@ def space_features(graph: RegionGraph) -> dict[str, Floats]:
     np.minimum.at(fewest_doors, piece, np.maximum(doors[beside] - hints["door"][piece], 0))
     np.minimum.at(smallest, piece, total[beside])
     exposed = count(space, (graph.rich_features["exposed"] > 0.02).astype(float)) > 0
+    # A space may be many rooms that meet without walls. Its cells tell them apart, where it has any.
+    cell = np.unique(np.where(graph.cells > 0, -graph.cells, space), return_inverse=True)[1]
+    cell_areas = np.bincount(cell, areas)
+    means = ("room", "porch", "outside", "void", "lift", "stair")
     return {
+        **{f"cell_{name}": (np.bincount(cell, areas * hints[name]) / cell_areas)[cell] for name in means},
+        **{f"cell_{name}": np.minimum(np.bincount(cell, hints[name]), 2)[cell] / 2 for name in ("numbers", "names")},
+        "log_cell_m2": np.log(cell_areas)[cell] / 3,
+        "cell_doors": np.minimum(count(cell[target[edge]], hints["door"][source[edge]]), 3)[cell] / 3,
+        "in_cell": open_floor.astype(float),
         **{
             f"space_{name}": (np.bincount(space, areas * hints[name]) / total)[space]
             for name in ("room", "porch", "outside")

@@ -1,5 +1,6 @@
 """A small U-Net on the first three stages of ResNet-18, which also tells the drawing's scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -12,6 +13,7 @@ from .hints import MAPS
 WORKING_SCALE = 36.0  # px/m: a 7 cm partition is still two pixels wide
 LARGEST_ZOOM = 4.0  # a coarser picture is read below the working scale, since enlarging it adds nothing
 STRIDE = 16
+MOST_CONTEXT = 16  # layers, and dilation; more would see past a tile's margin
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,16 @@ class Architecture:
     maps: tuple[str, ...] = MAPS  # further outputs, each a probability of its own
     dilations: tuple[int, ...] = (2, 4, 1, 3)  # of the context layers
     family: str = "resnet18-unet"
+
+    @classmethod
+    def checked(
+        cls, classes: Sequence[str], maps: Sequence[str], dilations: Sequence[int], family: str
+    ) -> "Architecture":
+        """From a file, which may ask for anything."""
+        known = family == cls.family and tuple(classes) == CLASSES[: len(classes)] and tuple(maps) == MAPS[: len(maps)]
+        if not known or len(dilations) > MOST_CONTEXT or not all(0 < step <= MOST_CONTEXT for step in dilations):
+            raise ValueError("unknown architecture")
+        return cls(tuple(classes), tuple(maps), tuple(dilations))
 
 
 def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:

@@ -16,12 +16,12 @@ from ..geometry.ground import moved
 from ..geometry.layers import Layer
 from ..geometry.plans import each_plan
 from ..graph.graph import build_graph
-from .examples import ANYTHING, Example, bits, labelled_example
-from .tuning import tuned
 from ..regions.corrections import transfer_labels
 from ..regions.vectorize import vectorize
 from ..results.storage import in_crs
 from ..sources.reading import PAGE_PICTURE, PIXELS, Plan, page_count, read_plan
+from .examples import ANYTHING, Example, bits, labelled_example
+from .tuning import tuned
 
 DOOR_WIDTH_M = 0.8
 

@@ -12,10 +12,11 @@ from torch import Tensor
 
 from ..base.progress import Progress, silent
 from ..classify.classifier import Classifier
-from ..classify.encoding import HINT_NODE_FEATURES, RICH, Encoded, joined
+from ..classify.encoding import Encoded, joined
 
 REHEARSAL_WEIGHT = 1.0
 REHEARSED_PER_STEP = 3
+MEMORY_REGIONS = 5000
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def fit(
             loss = loss_of(logits, batch)
             losses.append(loss.item())
             if schedule.deference:
-                loss = loss + schedule.deference * _dissent(logits, batch)
+                loss = loss + schedule.deference * _dissent(logits, batch, classifier)
             if rehearsal:
                 loss = loss + REHEARSAL_WEIGHT * _forgetting(classifier, rehearsal, rng)
             optimizer.zero_grad()
@@ -133,16 +134,16 @@ def fit(
 
 
 def _blinded(graph: Encoded, classifier: Classifier, blindness: float) -> Encoded:
-    if classifier.features != RICH or not blindness:
+    if not blindness:
         return graph
     nodes = graph.nodes.clone()
-    nodes[torch.rand(len(nodes)) < blindness, -HINT_NODE_FEATURES:] = 0
+    nodes[torch.rand(len(nodes)) < blindness, classifier.hinted_columns] = 0
     return replace(graph, nodes=nodes)
 
 
-def _dissent(logits: Tensor, lesson: Lesson) -> Tensor:
+def _dissent(logits: Tensor, lesson: Lesson, classifier: Classifier) -> Tensor:
     """Cross-entropy against the hints, of a network whose classes are theirs."""
-    hints = lesson.graph.nodes[:, -HINT_NODE_FEATURES:][:, : logits.shape[1]]
+    hints = lesson.graph.nodes[:, classifier.hinted_columns][:, : logits.shape[1]]
     weights = lesson.weights.clamp(min=0.1)
     return -(hints * logits.log_softmax(1)).sum(1) @ weights / weights.sum()
 
@@ -163,3 +164,15 @@ def _validated(classifier: Classifier, held_out: Lesson) -> tuple[float, float]:
     logits = classifier.eval()(held_out.graph)
     right = held_out.allowed.gather(1, logits.argmax(1, keepdim=True))[:, 0]
     return (right.float() @ held_out.weights / held_out.weights.sum()).item(), loss_of(logits, held_out).item()
+
+
+def remembered(new: Sequence[Encoded], old: Sequence[Encoded]) -> list[Encoded]:
+    """A bounded sample of graphs, taken in turn from the new ones and from what was remembered before."""
+    kept: list[Encoded] = []
+    size = 0
+    for index in range(max(len(new), len(old))):
+        for graph in (*new[index : index + 1], *old[index : index + 1]):
+            if size + len(graph) <= MEMORY_REGIONS or not kept:
+                kept.append(graph)
+                size += len(graph)
+    return kept

@@ -12,20 +12,22 @@ from ..base.errors import FloorgraphError
 from ..base.progress import Progress, silent, within
 from ..classify.classifier import Classifier
 from ..classify.classify import predict
-from ..classify.encoding import PAPER, RICH, Encoded, features, joined
+from ..classify.encoding import PAPER, RICH, features, joined
 from ..classify.model import Model
-from .fitting import Curve, Lesson, Schedule, fit
+from ..graph.cells import CellGraph
+from .borders import with_border_corrections
+from .fitting import Curve, Lesson, Schedule, fit, remembered
 from .labelled import LabelledGraph
 from .scores import Scores, evaluate, scores_of
 
 FEWEST_PLANS_TO_VALIDATE = 5  # with fewer, every plan is needed for learning
 VALIDATION_SHARE = 0.1
+OWN_PLANS = "own"  # the set that a model file lists the user's plans under
 # How long the default network trains, in regions seen and in steps.
 FRESH_REGIONS, FURTHER_REGIONS, FURTHER_STEPS = 1_900_000, 600_000, 300
 REGIONS_PER_BATCH = 600
 STRETCHES = (0.87, 0.94, 1.06, 1.15)  # without these a fresh network learns a few hundred plans by heart
 PLENTY_OF_REGIONS = 100_000  # from here on, stretching costs more than it gives
-MEMORY_REGIONS = 5000
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ def train(
         basis = (
             "plans held out for validation" if held_out else "the training plans themselves, as none could be spared"
         )
+    if any(np.isfinite(plan.border_verdicts).any() for plan in plans):
+        verdicts = [(CellGraph(plan.graph, plan.classes), plan.border_verdicts) for plan in plans]
+        model = replace(model, borders=with_border_corrections(model.borders_from(), verdicts, options.seed))
+    own = sorted({*model.plans.get(OWN_PLANS, ()), *(plan.name for plan in plans if plan.name)})
+    model = replace(model, plans={**model.plans, OWN_PLANS: own})
     outcome = Outcome(model, curve, scores_of(judged, predictions), basis)
     fair = [index for index, plan in enumerate(judged) if plan.fingerprint not in seen]
     if start is None or not fair or not (held_out or options.folds > 1):
@@ -144,15 +151,3 @@ def _schedule(network: str, lessons: Sequence[Lesson], epochs: int | None, fresh
         return Schedule(epochs, rate=4e-3, batch=batch, patience=max(epochs // 2, 10), blindness=0.1)
     epochs = epochs or max(8, min(FURTHER_STEPS // steps, FURTHER_REGIONS // regions))
     return Schedule(epochs, rate=1e-3, batch=batch, patience=max(epochs // 2, 10), blindness=0.05)
-
-
-def remembered(new: Sequence[Encoded], old: Sequence[Encoded]) -> list[Encoded]:
-    """A bounded sample of graphs, taken in turn from the new ones and from what was remembered before."""
-    kept: list[Encoded] = []
-    size = 0
-    for index in range(max(len(new), len(old))):
-        for graph in (*new[index : index + 1], *old[index : index + 1]):
-            if size + len(graph) <= MEMORY_REGIONS or not kept:
-                kept.append(graph)
-                size += len(graph)
-    return kept

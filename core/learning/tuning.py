@@ -8,10 +8,10 @@ import numpy as np
 import torch
 
 from ..base.progress import Progress, silent
+from ..hints.network import HintNetwork
 from ..synthetic.plans import generate
 from .examples import Example, random_crop
 from .generated import generated_example
-from ..hints.network import HintNetwork
 from .hint_trainer import Batch, HintTrainer
 
 RATE = 4e-4

@@ -19,9 +19,7 @@ SMALLEST_DOUBT_M2 = 0.06
 SMALLEST_PIECE_M2 = 0.3  # of furniture or of solid ink that stays a region of its own, however sure the hints are
 LARGEST_FURNITURE_M2, WHOLLY_DOUBTED = 4.0, 0.6  # such a cell is one thing that the hints cannot place, not a leak
 NARROWEST_LEAK_M = 0.25
-GROUNDS = ("room", "porch", "outside", "lift")
-GROUND_NUMBERS = [KINDS.index(CLASSES.index(name)) for name in GROUNDS]
-WALLED_SHARE, SMALLEST_GROUND_M2 = 0.55, 1.5  # less is the hints' guess about blank paper
+GROUNDS = [KINDS.index(CLASSES.index(name)) for name in ("room", "porch", "outside", "lift", "void")]
 WALL_MARGIN = 4  # pixels beside the structure whose ink is the wall's own
 
 
@@ -59,26 +57,18 @@ def _cut_leaks(sheet: Sheet, labels: Integers, cell_kinds: np.ndarray, near_wall
     """Where the hints see a broad patch of another kind within a cell, its ink has a gap: cut the patch out."""
     scale = sheet.scale_of(cell_kinds)[0]
     free = ~near_wall[::2, ::2]
-    walls = cv2.dilate((~free).view(np.uint8), square(5))
+    on_ground = cv2.LUT(cell_kinds, np.isin(np.arange(256), GROUNDS).view(np.uint8)).view(bool)
     for number, kind in enumerate(KINDS):
         hinted = (sheet.hints.probabilities[kind] > 127) & free
-        broad = cv2.erode((hinted & (cell_kinds != number) & ~whole).view(np.uint8), square(NARROWEST_LEAK_M * scale))
+        # Two grounds are parted by the room cells, whose borders are straight.
+        other = ~on_ground if number in GROUNDS else cell_kinds != number
+        broad = cv2.erode((hinted & other & ~whole).view(np.uint8), square(NARROWEST_LEAK_M * scale))
         if not cv2.countNonZero(broad):
             continue
         patches = cv2.dilate(broad, square(2.5 * NARROWEST_LEAK_M * scale)) & hinted
         for contour in cv2.findContours(patches, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-            columns, rows = contour[:, 0].T
-            on_wall = walls[rows, columns] > 0
-            if cv2.contourArea(contour, oriented=True) > 0:  # a hole
-                continue
-            if CLASSES[kind] in GROUNDS and np.isin(cell_kinds[rows, columns], GROUND_NUMBERS).mean() > 0.5:
-                # Nothing is drawn where indoors meets outdoors, so the cut runs straight from wall to wall.
-                if on_wall.mean() < WALLED_SHARE or cv2.contourArea(contour) < SMALLEST_GROUND_M2 * scale**2:
-                    continue
-                corners = contour[on_wall]
-            else:
-                corners = cv2.approxPolyDP(contour, 0.05 * scale, True)
-            _repaint(labels, 2 * corners + 1, number + 1, near_wall)
+            if cv2.contourArea(contour, oriented=True) <= 0:  # not a hole
+                _repaint(labels, 2 * cv2.approxPolyDP(contour, 0.05 * scale, True) + 1, number + 1, near_wall)
 
 
 def _repaint(labels: Integers, corners: Integers, label: int, near_wall: Mask) -> None:

@@ -99,12 +99,12 @@ def _fitted(ring: Points, on_opening: Mask) -> list[Side]:
     sides = []
     for first, last, maybe, bends in zip(breaks[:-1].tolist(), breaks[1:].tolist(), may_curve, bending, strict=True):
         points = closed[first : last + 1]
-        side = _line_through(points, trimmed=True)
+        side = line_through(points, trimmed=True)
         side.weight *= 1.02 - (openings[last] - openings[first]) / (last - first)
         third = len(points) // 3
         if maybe and third > 3 and abs(side.offset(points[third:-third].mean())) > WOBBLE_M / 8:
             for piece in (points[: third + 1], points[third:-third], points[-third - 1 :]):
-                sides.append(_line_through(piece, trimmed=False))
+                sides.append(line_through(piece, trimmed=False))
                 sides[-1].curved = True
         else:
             side.curved = bool(bends and side.length < 0.6)
@@ -112,7 +112,7 @@ def _fitted(ring: Points, on_opening: Mask) -> list[Side]:
     return sides
 
 
-def _line_through(points: Points, trimmed: bool) -> Side:
+def line_through(points: Points, trimmed: bool) -> Side:
     first, last = complex(points[0]), complex(points[-1])
     length = max(abs(last - first), 1e-9)
     trim = int(len(points) * min(0.25, ROUNDING_M / length)) * trimmed
@@ -143,7 +143,7 @@ def main_axes(sides: list[Side]) -> list[complex]:
     return axes or [1 + 0j]
 
 
-def _nearest_of(axis: complex, direction: complex) -> complex:
+def nearest_of(axis: complex, direction: complex) -> complex:
     return axis * (1, 1j, -1, -1j)[round(phase(direction / axis) / (np.pi / 2)) % 4]
 
 
@@ -164,7 +164,7 @@ def _squared(sides: list[Side], axes: list[complex]) -> list[Side]:
         fitting = [
             choice
             for axis in choices
-            if abs(phase((choice := _nearest_of(axis, side.direction)) / side.direction)) < slack
+            if abs(phase((choice := nearest_of(axis, side.direction)) / side.direction)) < slack
         ]
         if fitting and not side.curved:
             # The commonest axis wins unless another fits much better.

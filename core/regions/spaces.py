@@ -5,15 +5,11 @@ import numpy as np
 import shapely
 
 from ..geometry.arrays import Floats, Geometries, Image, Mask
-from ..sheet.ink import square
-from .cells import grow
 from .outlines import Points, Side, straightened
 from .sheet import Sheet
 from .snapping import ink_offsets
 
 STRUCTURE_FROM = 112  # of 255; a little under half, since a gap in a wall does more harm than a bump
-SUSPECTED_FROM = 40
-NARROWEST_PASSAGE_M = 0.25
 SMALLEST_SPACE_M2 = 0.06
 SMALLEST_STRUCTURE_M2 = 0.016
 THINNEST_WALL_M = 0.025
@@ -21,7 +17,7 @@ BEYOND_EDGE = 24  # pixels by which spaces run on past the sheet, so that its ed
 
 
 def structure_mask(sheet: Sheet) -> Mask:
-    mask = sheet.fine(np.maximum(sheet.structure, _weak_links(sheet))) >= STRUCTURE_FROM
+    mask = sheet.fine(sheet.structure) >= STRUCTURE_FROM
     pixel = 1 / sheet.scale_of(mask).prod()
     # Specks of structure go, and pinholes in it are filled. Their outlines run opposite ways.
     for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -29,21 +25,6 @@ def structure_mask(sheet: Sheet) -> Mask:
         if -SMALLEST_STRUCTURE_M2 < area < SMALLEST_SPACE_M2:
             cv2.fillPoly(mask.view(np.uint8), [contour], int(area > 0))
     return mask
-
-
-def _weak_links(sheet: Sheet) -> Image:
-    """Where two spaces meet through a chink, or across something that the hints half see: one pixel would join them."""
-    scale = sheet.scale_of(sheet.structure)[0]
-    clear = cv2.erode((sheet.structure < SUSPECTED_FROM).view(np.uint8), square(NARROWEST_PASSAGE_M * scale))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(clear, connectivity=4)
-    labels *= (stats[:, cv2.CC_STAT_AREA] > 0.1 * scale**2)[labels]
-    grow(labels, np.flatnonzero((labels == 0) & (sheet.structure < STRUCTURE_FROM)), round(0.4 * scale))
-    meeting = np.zeros(labels.shape, np.uint8)
-    for before, after in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
-        differing = (labels[before] != labels[after]) & (np.minimum(labels[before], labels[after]) > 0)
-        meeting[before] |= differing
-        meeting[after] |= differing
-    return cv2.blur(255 * meeting, (3, 3)) | (255 * meeting)
 
 
 def find_spaces(sheet: Sheet, structure: Mask) -> Geometries:

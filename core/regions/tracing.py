@@ -11,14 +11,34 @@ STRIP = 512  # rows compared at a time, to stay in the cache
 
 def trace_borders(labels: Integers, tolerance: float = 0.75) -> Geometries:
     """Lines in (column, row) that run from junction to junction, the sheet's edge included."""
+    smooth, owners = _without_steps(*_traced(labels))
+    return shapely.simplify(shapely.linestrings(smooth, indices=owners), tolerance, preserve_topology=False)
+
+
+def border_paths(labels: Integers) -> list[Floats]:
+    """Only the borders between two positive labels, each as points (column, row) no more than a pixel apart."""
+    starts, ends, chain = _traced(labels)
+    first = np.flatnonzero(np.diff(chain, prepend=-1))
+    ahead = np.sign(ends - starts)[first]
+    sides = (starts[first] + (ahead + np.array([1, -1])[:, None, None] * ahead[:, ::-1]) / 2 + 1).astype(int)
+    wanted = (np.pad(labels, 1)[sides[..., 1], sides[..., 0]] > 0).all(0)[chain]
+    if not wanted.any():
+        return []
+    smooth, owners = _without_steps(starts[wanted], ends[wanted], np.unique(chain[wanted], return_inverse=True)[1])
+    return [
+        shapely.get_coordinates(line) for line in shapely.segmentize(shapely.linestrings(smooth, indices=owners), 1)
+    ]
+
+
+def _traced(labels: Integers) -> tuple[Floats, Floats, Integers]:
+    """The starts and ends of the borders' straight steps, in order, and the chain that each belongs to."""
     points, rightwards, downwards, degree = _corners(labels)
     by_column = np.argsort(points[:, 0], kind="stable")
     across, down = np.flatnonzero(rightwards), np.flatnonzero(downwards[by_column])
     segments = np.r_[np.c_[across, across + 1], np.c_[by_column[down], by_column[down + 1]]]
     on_edge = ((points == 0) | (points == labels.shape[::-1])).any(1)
     path, chain = chains(segments, (degree > 2) | on_edge)
-    smooth, owners = _without_steps(points[path[:, 0]], points[path[:, 1]], chain)
-    return shapely.simplify(shapely.linestrings(smooth, indices=owners), tolerance, preserve_topology=False)
+    return points[path[:, 0]], points[path[:, 1]], chain
 
 
 def _corners(labels: Integers) -> tuple[Floats, Mask, Mask, Integers]:

@@ -1,15 +1,11 @@
 """From a plan to its regions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 import shapely
-from rasterio import features
-from rasterio.transform import Affine
 
-from ..base import fields
-from ..geometry.arrays import Floats, Geometries
+from ..geometry.arrays import Geometries
 from ..geometry.coverage import dissolved, faces_of, merged
 from ..geometry.ground import moved
 from ..geometry.layers import Layer, filled
@@ -21,10 +17,11 @@ from ..sources.reading import Plan
 from ..sources.tone import grey
 from . import paper
 from .cells import ink_cells
+from .columns import caption_counts, cell_columns, mean_hints
 from .cuts import cut, not_among, pasted
 from .hinted import hinted_regions
+from .room_cells import RoomCells
 from .sheet import Sheet
-from .sums import sums_by_label
 from .tracing import trace_borders
 
 IN_LINE = 0.05  # pixels; a vertex that strays less than this from its neighbours' line adds nothing
@@ -46,11 +43,15 @@ def vectorize(
     cuts: Geometries | None = None,
     corrected: Geometries | None = None,
     drawn: Geometries | None = None,
+    texts: Layer | None = None,
 ) -> Layer:
-    """Polygons that cover the sheet, cut along `cuts` and `corrected` outlines. Each `drawn` shape is one of them."""
+    """Polygons that cover the sheet, cut along `cuts` and `corrected` outlines. Each `drawn` shape is one of them.
+
+    `texts` are boxes with a `text`. With hints, the regions count the room numbers and names among them.
+    """
     settings = settings or Settings()
     if hints is not None:
-        polygons = _along_hints(Sheet(plan.picture, hints), settings)
+        polygons, cells = _along_hints(Sheet(plan.picture, hints), settings)
     elif settings.buffered:
         ink = without_text(grey(plan.picture) <= paper.WHITE_ABOVE)
         polygons = paper.buffered_regions(
@@ -76,18 +77,23 @@ def vectorize(
         "checked": np.zeros(count, bool),
     }
     if hints is not None:
-        columns |= mean_hints(polygons, plan, hints)
+        inside = shapely.point_on_surface(polygons)
+        columns |= mean_hints(polygons, inside, plan, hints) | cell_columns(inside, cells)
+        columns |= caption_counts(polygons, texts and replace(texts, geometry=moved(texts.geometry, ~plan.transform)))
     # Rounding can make a hair-thin neck cross itself.
     return Layer(polygonal(moved(polygons, plan.transform)), columns, plan.crs)
 
 
-def _along_hints(sheet: Sheet, settings: Settings) -> Geometries:
+def _along_hints(sheet: Sheet, settings: Settings) -> tuple[Geometries, RoomCells]:
     scale = sheet.hints.pixels_per_metre
     thickness, area = settings.line_thickness, settings.min_area
-    polygons = hinted_regions(sheet, thickness and thickness / scale, area and area / scale**2)
+    polygons, cells = hinted_regions(sheet, thickness and thickness / scale, area and area / scale**2)
     # Dividing by the same numbers puts the sheet's corners back exactly.
     size = np.array(sheet.picture.shape[1::-1])
-    return shapely.coverage_simplify(shapely.transform(polygons, lambda points: points / sheet.size * size), IN_LINE)
+    polygons, outlines = (
+        shapely.transform(part, lambda points: points / sheet.size * size) for part in (polygons, cells.polygons)
+    )
+    return shapely.coverage_simplify(polygons, IN_LINE), cells._replace(polygons=outlines)
 
 
 def _along_ink(plan: Plan, settings: Settings) -> Geometries:
@@ -98,20 +104,3 @@ def _along_ink(plan: Plan, settings: Settings) -> Geometries:
     if shapely.area(faces).min() >= min_area:
         return faces
     return dissolved(faces, merged(faces, np.arange(len(faces)), np.zeros(len(faces), int), min_area))
-
-
-def mean_hints(polygons: Geometries, plan: Plan, hints: Hints) -> dict[str, Floats]:
-    """The hint columns, for polygons in (column, row)."""
-    shape = hints.probabilities.shape[1:]
-    to_plan = Affine.scale(plan.picture.shape[1] / shape[1], plan.picture.shape[0] / shape[0])
-    owners = features.rasterize(
-        zip(polygons, range(1, len(polygons) + 1), strict=True), shape, transform=to_plan, dtype="int32"
-    )
-    # One sample more, from inside each region, gives a value to those that hold no pixel's centre.
-    inside = shapely.get_coordinates(moved(shapely.point_on_surface(polygons), ~to_plan)).astype(int)
-    columns, rows = np.clip(inside, 0, np.array(shape[::-1]) - 1).T
-    layers = [*hints.probabilities, 255 - cv2.resize(grey(plan.picture), shape[::-1], interpolation=cv2.INTER_AREA)]
-    counts, sums = sums_by_label(owners, len(polygons) + 1, layers)
-    means = (sums[:, 1:] + [layer[rows, columns] for layer in layers]) / (counts[1:] + 1) / 255
-    values = [*np.round(means, 4), shapely.area(polygons) / hints.pixels_per_metre**2]
-    return dict(zip(fields.HINT_FIELDS, values, strict=True))

@@ -9,7 +9,11 @@ import shapely
 from ..base.classes import BUILT_IN, Role
 from ..geometry.arrays import Geometries, Mask, Names
 from ..geometry.coverage import Borders, groups_of, longest_border, members_of, summed
+from ..geometry.layers import Layer
+from ..graph.graph import RegionGraph
+from ..graph.partition import separate_rooms
 from ..graph.shape import rectangularity
+from ..regions.corrections import is_checked
 
 STRAIGHT, SCRAP_SHARE = 0.5, 0.3
 AFLOAT_SHARE = 0.7
@@ -35,12 +39,17 @@ def role_of(name: str | None, own_roles: Mapping[str, Role]) -> Role:
 
 
 def find_parts(
-    polygons: Geometries, classes: Names, checked: Mask, borders: Borders, own_roles: Mapping[str, Role]
+    regions: Layer, graph: RegionGraph, own_roles: Mapping[str, Role], corrected_edges: Layer | None = None
 ) -> Parts:
-    roles, links = np.array([role_of(name, own_roles) for name in classes]), borders.both_ways()
+    polygons, borders, classes, checked = graph.polygons, graph.borders, regions.classes(), is_checked(regions)
+    roles = np.array([role_of(name, own_roles) for name in classes])
+    floor = (roles != Role.BARRIER) & (roles != Role.OPENING)
+    separate = separate_rooms(regions, borders, floor, checked, corrected_edges)
+    links = borders.rows(~separate).both_ways()
     roles[_afloat(_with_floors_absorbed(classes, roles, links), roles, checked, links)] = Role.FLOOR
     classes = _with_floors_absorbed(classes, roles, links)
-    alike = classes[borders.first] == classes[borders.second]
+    # Outside is one piece, whatever borders run through it.
+    alike = (classes[borders.first] == classes[borders.second]) & (~separate | (classes[borders.first] == "outside"))
     openings = np.flatnonzero(alike & (roles == Role.OPENING)[borders.first])
     alike[openings] = _one_opening(polygons, borders.rows(openings))
     groups = groups_of(len(polygons), borders.first[alike], borders.second[alike])
@@ -82,7 +91,7 @@ def _one_opening(polygons: Geometries, borders: Borders) -> Mask:
 def _with_floors_absorbed(classes: Names, roles: np.ndarray, links: Borders) -> Names:
     """Each thing on the floor takes the class of the space that it touches most. Walled in alone, it makes a room."""
     classes, waiting = classes.copy(), roles == Role.FLOOR
-    settled = (roles == Role.SPACE) | (roles == Role.OUTSIDE)
+    settled = (roles == Role.SPACE) | (roles == Role.OUTSIDE) | (roles == Role.VOID)
     while (frontier := waiting[links.first] & settled[links.second]).any():
         host = longest_border(links.rows(frontier), len(classes))
         reached = host >= 0

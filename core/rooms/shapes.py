@@ -48,10 +48,11 @@ def find_shapes(
     dividers: Geometries,
     units_per_metre: float | None = None,
     degrees: float = 0.0,
+    corrected_edges: Layer | None = None,
 ) -> Shapes:
     """`units_per_metre` is the true scale, where it is known. Turning by `degrees` puts the sheet upright."""
     local, in_metres = local_frame(regions.geometry, regions.crs)
-    parts = find_parts(graph.polygons, regions.classes(), is_checked(regions), graph.borders, own_roles)
+    parts = find_parts(regions, graph, own_roles, corrected_edges)
     true = units_per_metre and units_per_metre * abs(local.determinant) ** 0.5
     metre = true or graph.units_per_metre or _rough_metre(parts)
     upright = Affine.rotation(degrees) @ Affine.scale(1 / metre)
@@ -128,7 +129,7 @@ def _without_crumbs(shapes: Geometries) -> Geometries:
 
 def _without_overlaps(polygons: Geometries, roles: np.ndarray) -> Geometries:
     """An opening drawn over a wall, or a wall over a room, takes the place. Among equals the smaller does."""
-    ranks = np.array([(Role.OPENING, Role.BARRIER, Role.SPACE, Role.OUTSIDE).index(role) for role in roles])
+    ranks = np.array([(Role.OPENING, Role.BARRIER, Role.VOID, Role.SPACE, Role.OUTSIDE).index(role) for role in roles])
     order = np.argsort(np.lexsort((shapely.area(polygons), ranks)))
     tree, kept = shapely.STRtree(polygons), polygons.copy()
     for index, polygon in enumerate(polygons):
@@ -154,7 +155,7 @@ def _is_sealed_cupboard(polygons: Geometries, parts: Parts, links: Borders) -> M
 
 def _widths(polygons: Geometries, parts: Parts, links: Borders) -> Floats:
     """An opening's two faces are as long as it is wide, even where the wall is thicker than that or curved."""
-    facing = (parts.having(Role.SPACE) | parts.having(Role.OUTSIDE))[links.second]
+    facing = ~(parts.having(Role.BARRIER) | parts.having(Role.OPENING))[links.second]
     faces = np.bincount(links.first, links.length * facing, len(polygons)) / 2
     between_spaces = np.bincount(links.first, facing, len(polygons)) > 1
     widths = np.zeros(len(polygons))
@@ -173,7 +174,7 @@ def _widths(polygons: Geometries, parts: Parts, links: Borders) -> Floats:
 
 
 def _faces_one_way(polygons: Geometries, parts: Parts, links: Borders, widths: Floats) -> Mask:
-    facing = (parts.having(Role.SPACE) | parts.having(Role.OUTSIDE))[links.second]
+    facing = ~(parts.having(Role.BARRIER) | parts.having(Role.OPENING))[links.second]
     slim = widths**2 > 4 * shapely.area(polygons)
     return (
         slim
