@@ -9,16 +9,26 @@ from ..base.classes import CLASSES
 from ..geometry.arrays import Image
 
 STRUCTURE = ("wall", "door", "window", "railing")
+MAPS = ("outline", "lettering")  # whether a pixel is within `OUTLINE_REACH_M` of a room's edge, or in a line of text
+OUTLINE_REACH_M = 0.07
+PLANES = (*CLASSES, *MAPS)
 
 
 @dataclass(frozen=True)
 class Hints:
-    probabilities: Image  # (class, row, column) in 0..255, at the working scale, spanning the plan exactly
+    probabilities: Image  # (one of `PLANES`, row, column) in 0..255, at the working scale, spanning the plan exactly
     pixels_per_metre: float  # of the plan's own picture, as far as the network can tell
 
     def of(self, *classes: str) -> Image:
-        """The probability of any of these classes."""
-        total = self.probabilities[CLASSES.index(classes[0])]
+        """The probability of any of these classes, or of one map."""
+        total = self.probabilities[PLANES.index(classes[0])]
         for name in classes[1:]:
-            total = cv2.add(total, self.probabilities[CLASSES.index(name)])
+            total = cv2.add(total, self.probabilities[PLANES.index(name)])
         return np.ascontiguousarray(total)
+
+    def building_box(self) -> tuple[float, float, float, float] | None:
+        """Left, top, right and bottom of what is built, as shares of the picture's sides."""
+        built = cv2.compare(self.of("room", "lift", "porch", "stair"), 127, cv2.CMP_GT)
+        left, top, columns, rows = cv2.boundingRect(cv2.erode(built, None, iterations=2))
+        width, height = built.shape[::-1]
+        return (left / width, top / height, (left + columns) / width, (top + rows) / height) if columns else None
