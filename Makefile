@@ -38,6 +38,7 @@ lint: $(TOOLS) $(LINK)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd .build/plugins && ../../$(BIN)/mypy --config-file ../../pyproject.toml floorgraph/*.py floorgraph/{core,processing_provider,ui}
+	cd .build/plugins && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 	$(BIN)/bandit --quiet --recursive *.py core processing_provider ui
 
 bench: setup $(TOOLS)

@@ -15,11 +15,12 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.app import setup
+from ..core.base import schema
 from ..core.base.errors import FloorgraphError
 from ..core.base.files import RESOURCES
 from ..core.base.interface import Command, Kind, Parameter
 from . import engine, interpreter, proxy
-from .inputs import Inputs
+from .inputs import Inputs, file_of
 from .outputs import DESTINATIONS, Outputs
 from .packages import save_edits
 from .parameters import definition
@@ -95,6 +96,10 @@ class EngineAlgorithm(CommandAlgorithm):
         self.outputs = Outputs(self, self.command, self.values, context)
         for path in (*self.outputs.packages, *self._results_read(context)):
             save_edits(path, context, feedback)
+        if self.command.parameters[0].kind is Kind.POLYGON_LAYERS:
+            for layer in self.parameterAsLayerList(self.values, "INPUT", context):
+                if file := file_of(layer)[0]:
+                    save_edits(file, context, feedback, only=schema.EDGES)
         self.outputs.watch_open_packages(context)
         return True
 

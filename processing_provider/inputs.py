@@ -111,7 +111,7 @@ class Inputs:
 
     def _result(self, parameter: Parameter) -> str:
         layer = self.algorithm.parameterAsVectorLayer(self.values, parameter.name, self.context)
-        path = file_of(layer)[0] if layer else None
+        path = None if layer is None else file_of(layer)[0]
         if path is None:
             raise QgsProcessingException(
                 tr("{} must be a layer of a GeoPackage that Floorgraph wrote.").format(parameter.name)
@@ -124,7 +124,7 @@ class Inputs:
         if _names_a_package(value):
             return Path(value)
         layer = self._whole_layer(value, parameter)
-        return file_of(layer)[0] if layer else None
+        return None if layer is None else file_of(layer)[0]
 
     def _whole_layer(self, value: object, parameter: Parameter) -> QgsVectorLayer | None:
         whole = value.source if isinstance(value, QgsProcessingFeatureSourceDefinition) else value

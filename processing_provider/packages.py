@@ -4,9 +4,17 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from qgis.core import QgsMapLayer, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsVectorLayer,
+)
 
 from ..core.base.files import install_sidecars
+from ..core.base.locations import layer_in
 from ..core.base.schema import PAGE_PICTURE
 from .inputs import file_of, temporary
 from .wording import tr
@@ -18,15 +26,25 @@ def layers_showing(path: Path, context: QgsProcessingContext) -> list[QgsVectorL
     return [layer for layer in layers if file_of(layer)[0] == path.resolve()]
 
 
+def sibling(layer: QgsVectorLayer, name: str) -> QgsVectorLayer | None:
+    """Another layer of the same result, from the project if it is there."""
+    path = file_of(layer)[0]
+    if path is None:
+        return None
+    loaded = next((one for one in QgsProject.instance().mapLayers().values() if file_of(one) == (path, name)), None)
+    found = QgsVectorLayer(layer_in(path, name), name, "ogr") if loaded is None else loaded
+    return found if found.isValid() else None
+
+
 def _pictures_beside(path: Path, context: QgsProcessingContext) -> list[QgsMapLayer]:
     layers = context.project().mapLayers().values() if context.project() else []
     return [layer for layer in layers if file_of(layer)[0] == path.with_suffix(PAGE_PICTURE)]
 
 
-def save_edits(path: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
-    """On the main thread. The engine reads the file, and must see what the user sees."""
+def save_edits(path: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback, only: str = "") -> None:
+    """On the main thread. The engine reads the file, or `only` one layer, and must see what the user sees."""
     for layer in layers_showing(path, context):
-        if layer.isModified():
+        if layer.isModified() and only in ("", file_of(layer)[1]):
             if not layer.commitChanges(stopEditing=False):
                 message = tr("Cannot save the edits to {}, so nothing was changed: {}")
                 raise QgsProcessingException(message.format(layer.name(), " ".join(layer.commitErrors())))

@@ -60,6 +60,8 @@ def take_predictions(layer: QgsVectorLayer, classified: QgsVectorLayer, title: s
                     "confidence": new["confidence"],
                     "checked": is_checked(feature),
                 }
+                verdicts = (name for name in (fields.HINT_ROOM, fields.HINT_VERDICTS) if index(name) >= 0)
+                values |= {name: new[name] for name in verdicts}
                 if not values["checked"]:
                     values["class"] = new["predicted"]
                     changed += feature["class"] != new["predicted"]

@@ -4,11 +4,13 @@ import math
 import statistics
 from dataclasses import dataclass
 
-from qgis.core import QgsFeature, QgsFeatureRequest, QgsGeometry, QgsVectorLayer
+from qgis.core import NULL, QgsFeature, QgsFeatureRequest, QgsGeometry, QgsVectorLayer
 
+from ..core.base import schema
 from ..core.base.classes import BUILT_IN, Role, class_name
 from ..core.base.corrections import is_correction
 from ..core.base.fields import DOUBTFUL_BELOW
+from ..processing_provider.packages import sibling
 
 STRUCTURE_WEIGHT = 3.0  # a wrong wall or door joins or splits rooms; a wrong chair changes nothing
 
@@ -29,6 +31,19 @@ def text_of(feature: QgsFeature, field: str) -> str | None:
 def is_checked(feature: QgsFeature) -> bool:
     name, predicted = (class_name(text_of(feature, field)) for field in ("class", "predicted"))
     return is_correction(name, predicted, feature["checked"] == 1)
+
+
+def has_corrected_edges(regions: QgsVectorLayer) -> bool:
+    edges = sibling(regions, schema.EDGES)
+    if edges is None or "separate" not in edges.fields().names():
+        return False
+    verdicts = (
+        [None if one[field] == NULL else one[field] for field in ("separate", "predicted", "checked")]
+        for one in edges.getFeatures()
+    )
+    return any(
+        given is not None and is_correction(given, predicted, bool(ticked)) for given, predicted, ticked in verdicts
+    )
 
 
 def review_queue(regions: QgsVectorLayer, problems: QgsVectorLayer | None) -> list[Item]:

@@ -13,7 +13,7 @@ from ..processing_provider.inputs import file_of
 from ..processing_provider.outputs import picture_of
 from ..processing_provider.wording import tr
 from . import edits
-from .queue import is_checked, text_of
+from .queue import has_corrected_edges, is_checked, text_of
 from .tasks import Run
 
 
@@ -55,11 +55,13 @@ class Retraining(widgets.QWidget):
 
     def start(self, layers: list[QgsVectorLayer]) -> None:
         """Learn from the layers that have corrections, and then reclassify them all."""
-        corrected = [layer for layer in layers if any(map(is_checked, layer.getFeatures()))]
+        corrected = [
+            layer for layer in layers if any(map(is_checked, layer.getFeatures())) or has_corrected_edges(layer)
+        ]
         if not self.isEnabled():
             return
         if not corrected:
-            self.tell(tr("Correct or confirm some regions first."), Qgis.MessageLevel.Warning)
+            self.tell(tr("Correct or confirm some regions or edges first."), Qgis.MessageLevel.Warning)
             return
         folder = Path(QgsProject.instance().homePath() or Path(QgsApplication.qgisSettingsDirPath(), "floorgraph"))
         values = {

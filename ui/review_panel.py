@@ -14,9 +14,9 @@ from qgis.PyQt.QtGui import QColor, QIcon, QKeySequence, QPixmap
 
 from ..core.base import schema
 from ..core.base.classes import CLASSES, class_name, colour
-from ..core.base.locations import layer_in
 from ..processing_provider import styling
 from ..processing_provider.inputs import file_of
+from ..processing_provider.packages import sibling
 from ..processing_provider.wording import tr
 from . import edits
 from .queue import Item, review_queue, text_of
@@ -24,7 +24,7 @@ from .retraining import Retraining
 from .tasks import Run
 from .two_clicks import TwoClicks
 
-KEYS = dict(zip(CLASSES, "WDNGSTLORPX", strict=True))
+KEYS = dict(zip(CLASSES, "WDNGSTLORPXV", strict=True))
 OWN_KEYS = "123456789"
 NEEDED_FIELDS = {"class", "predicted", "confidence", "checked"}
 CLOSEST_VIEW = 0.2  # of the layer's extent: closer in, the drawing around a region no longer explains it
@@ -140,11 +140,7 @@ class ReviewPanel(QgsDockWidget):
         return layer if layer in self.all_regions() else None
 
     def _sibling(self, name: str) -> QgsVectorLayer | None:
-        """Another layer of the same result, from the project if it is there."""
-        path = file_of(self.layer)[0]
-        loaded = next((one for one in QgsProject.instance().mapLayers().values() if file_of(one) == (path, name)), None)
-        layer = loaded or QgsVectorLayer(layer_in(path or "", name), name, "ogr")
-        return layer if path and layer.isValid() else None
+        return sibling(self.layer, name)
 
     def refill(self) -> None:
         layer = self.layer

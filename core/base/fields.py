@@ -28,6 +28,7 @@ PUBLIC = (
     "target",
     "distance",
     "shared_length",
+    "separate",
 )
 
 

@@ -19,6 +19,7 @@ LINES = {
     schema.ROUTES: ("#2f9e44", 255, "0.4"),
     schema.DIVIDERS: ("#d6336c", 255, "0.5"),
 }
+SEPARATE_LINE = ("#e03131", 255, "0.5")
 MARKERS = {schema.NODES: ("circle", "#5f3dc4", "1.5"), schema.PROBLEMS: ("triangle", "#e03131", "4")}
 # An estimated area must not pass for a measured one.
 ROOM_LABEL = (
@@ -43,6 +44,8 @@ def _styles(layer: str, fields: tuple[str, ...], own: tuple[str, ...]) -> dict[s
     }
     if layer in listed and "class" in fields:
         renderers = {"Classes": _by_class([*listed[layer], *own], faint=layer == schema.ROOMS)}
+    elif layer == schema.EDGES and "separate" in fields:
+        renderers = {"Borders": _by_separation()}
     else:
         renderers = {"Plain": _single(layer.removeprefix(schema.UNMATCHED))}
     if layer == schema.REGIONS and "confidence" in fields:
@@ -87,6 +90,8 @@ def _document(renderer: Element, fields: tuple[str, ...], layer: str) -> str:
             )
             options = SubElement(SubElement(widget, "config"), "Option", type="Map")
             SubElement(options, "Option", name="Editable", type="bool", value="true")
+        elif name == "separate":
+            SubElement(SubElement(widgets, "field", name=name), "editWidget", type="CheckBox")
     return tostring(root, encoding="unicode")
 
 
@@ -135,6 +140,18 @@ def _by_confidence() -> Element:
             symbol=symbol,
             render="true",
         )
+    return renderer
+
+
+def _by_separation() -> Element:
+    renderer = Element("renderer-v2", type="categorizedSymbol", attr='if("separate", 1, 0)')
+    categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
+    for value, label, (shade, opacity, width) in (
+        ("1", "separate rooms", SEPARATE_LINE),
+        ("0", "neighbours", LINES[schema.EDGES]),
+    ):
+        symbol = _symbol(symbols, "line", line_color=_rgba(shade, opacity), line_width=width)
+        SubElement(categories, "category", value=value, label=label, symbol=symbol, render="true", type="string")
     return renderer
 
 

@@ -4,7 +4,7 @@ from ..base.progress import Progress
 from . import common
 from .options import AssembleOptions
 
-LAYERS = (schema.REGIONS, *schema.ASSEMBLED, schema.TEXTS)
+LAYERS = (schema.EDGES, schema.REGIONS, *schema.ASSEMBLED, schema.TEXTS)
 
 
 def run(options: AssembleOptions, progress: Progress) -> None:
@@ -29,6 +29,15 @@ COMMAND = Command(
         *common.TWO_POINTS,
         *common.NAMING,
         common.DIVIDERS,
+        Parameter(
+            "EDGES",
+            Kind.LINES,
+            "Corrected edges",
+            "Their `separate` says which rooms are apart. The result's own count too.",
+            optional=True,
+            advanced=True,
+            layer=schema.EDGES,
+        ),
         Parameter(
             "EARLIER",
             Kind.POLYGONS,

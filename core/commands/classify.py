@@ -1,36 +1,14 @@
-from dataclasses import dataclass
-from pathlib import Path
-
 from ..base import schema
 from ..base.interface import Command, Kind, Parameter
-from ..base.locations import Location
 from ..base.progress import Progress
 from . import common
-from .options import ModelOptions
+from .options import ClassifyOptions
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options(ModelOptions):
-    input: Location
-    edges: Location | None
-    output: Path
+def run(options: ClassifyOptions, progress: Progress) -> None:
+    from .jobs.regions import classify_file
 
-
-def run(options: Options, progress: Progress) -> None:
-    from ..geometry.layers import Layer
-    from ..results.recutting import reclassified
-    from .jobs.regions import change_regions, other_layer
-
-    def classified(regions: Layer) -> Layer:
-        edges = other_layer(options.edges, schema.EDGES, regions) if options.edges else None
-
-        from ..classify.classify import classify
-        from ..classify.model import load_model
-
-        model = load_model(options.chosen_model)
-        return reclassified(regions, lambda regions: classify(regions, model, edges, progress=progress))
-
-    change_regions(options.input, options.output, classified)
+    classify_file(options, progress)
 
 
 COMMAND = Command(
@@ -38,7 +16,8 @@ COMMAND = Command(
     "Classify regions",
     common.STAGES,
     "Gives each region a class with a graph network, from its shape, its neighbours and its hints. "
-    "A region whose `class` you have changed or typed becomes `checked`, and keeps that class.",
+    "A region whose `class` you have changed or typed becomes `checked`, and keeps that class. "
+    "From a result to a GeoPackage, the whole result goes along, and its `edges` get the new verdicts.",
     (
         common.REGIONS,
         Parameter(
@@ -52,6 +31,6 @@ COMMAND = Command(
         *common.MODEL,
         common.NEW_REGIONS,
     ),
-    Options,
+    ClassifyOptions,
     run,
 )

@@ -73,8 +73,9 @@ DIVIDERS = Parameter(
     advanced=True,
     layer=schema.DIVIDERS,
 )
+READ_TEXT = Parameter("READ_TEXT", Kind.SWITCH, "Read room names, numbers and areas", default=True)
 NAMING = (
-    Parameter("READ_TEXT", Kind.SWITCH, "Read room names, numbers and areas", default=True),
+    READ_TEXT,
     Parameter(
         "VOCABULARY",
         Kind.FILE,

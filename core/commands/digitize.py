@@ -1,4 +1,3 @@
-from ..base import schema
 from ..base.interface import Command
 from ..base.progress import Progress
 from . import assemble, common
@@ -31,6 +30,6 @@ COMMAND = Command(
     ),
     DigitizeOptions,
     run,
-    layers=(schema.EDGES, *assemble.LAYERS),
+    layers=assemble.LAYERS,
     takes_folder=True,
 )

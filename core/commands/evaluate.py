@@ -22,10 +22,10 @@ def run(options: Options, progress: Progress) -> dict[str, float]:
     from ..learning.labelled import labelled_graphs
     from ..learning.report import write_report
     from ..learning.scores import evaluate
-    from ..results.storage import read_region_layers
+    from .jobs.regions import labelled_layers
 
     model = load_model(options.chosen_model)
-    plans = labelled_graphs(read_region_layers([*options.input, options.folder]))
+    plans = labelled_graphs(*labelled_layers([*options.input, options.folder]))
     scores = evaluate(plans, model.classifier)
     seen = sum(plan.fingerprint in model.trained_on for plan in plans)
     basis = f"the given plans, {seen} of which it was trained on" if seen else "plans that it was not trained on"

@@ -51,6 +51,7 @@ class PlanOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class TracingOptions(PlanOptions, ModelOptions, ScaleOptions):
+    read_text: bool
     method: str
     line_thickness: float | None
     min_area: float | None
@@ -67,6 +68,7 @@ class AssembleOptions(AssemblyOptions):
     input: Location
     plan: Location | None
     page: int | None
+    edges: Location | None
     earlier: Location | None
     output: Path
 
@@ -96,6 +98,22 @@ class PlaceOptions(ScaleOptions):
     level: int | None
     drawing: int | None
     crs: str | None
+    output: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifyOptions(ModelOptions):
+    input: Location
+    edges: Location | None
+    output: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransferOptions:
+    input: Location
+    labels: Location
+    field: str
+    suggestions: bool
     output: Path
 
 

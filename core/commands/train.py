@@ -48,7 +48,7 @@ def run(options: Options, progress: Progress) -> dict[str, float]:
     from ..learning.report import write_report
     from ..learning.train import Options as Settings
     from ..learning.train import train
-    from ..results.storage import read_region_layers
+    from .jobs.regions import labelled_layers
 
     start = load_model(options.chosen_model) if options.chosen_model != "none" else None
     features = None if options.features == "usual" else options.features
@@ -59,15 +59,15 @@ def run(options: Options, progress: Progress) -> dict[str, float]:
         raise FloorgraphError(
             "A model keeps its network and features. Leave NETWORK and FEATURES alone, or give no MODEL."
         )
-    layers = read_region_layers([*options.input, options.folder])
-    plans, done = labelled_graphs(layers), 0.05
+    layers, edges = labelled_layers([*options.input, options.folder])
+    plans, done = labelled_graphs(layers, edges), 0.05
     progress(done, f"Training on {len(plans)} labelled plan(s).")
     if options.plans:
         from ..learning.cuts import plans_for, with_better_cuts
 
         if start is None:
             raise FloorgraphError("Learning cuts from PLANS needs a model to start from. Choose an EDITION or a MODEL.")
-        pairs, done = plans_for(layers, options.plans), 0.9
+        pairs, done = plans_for(layers, options.plans, edges), 0.9
         start, recut = with_better_cuts(start, pairs, 60 * options.minutes, options.seed, within(progress, 0.05, done))
         plans = [replace(plan, copies=(new,)) for plan, new in zip(plans, labelled_graphs(recut), strict=True)]
     settings = Settings(options.network, features, options.epochs, options.folds, options.augment, options.seed)
@@ -87,6 +87,7 @@ COMMAND = Command(
     common.LEARNING,
     "Trains a graph network on regions that have a `class`, which may be any name. Corrections count for more than "
     "predictions that were left alone. One corrected plan is enough to start from an existing model. "
+    "It learns from corrections to `separate` in the `edges` of the same files too. "
     "From five plans up, a tenth are held out to validate, and training stops when they stop improving.",
     (
         LABELLED,

@@ -1,31 +1,13 @@
-from dataclasses import dataclass
-from pathlib import Path
-
 from ..base.interface import Command, Kind, Parameter
-from ..base.locations import Location
 from ..base.progress import Progress
 from . import common
+from .options import TransferOptions
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    input: Location
-    labels: Location
-    field: str
-    suggestions: bool
-    output: Path
+def run(options: TransferOptions, progress: Progress) -> None:
+    from .jobs.regions import transfer_labels_file
 
-
-def run(options: Options, progress: Progress) -> None:
-    from ..geometry.layers import Layer
-    from ..regions.corrections import transfer_labels
-    from .jobs.regions import change_regions, other_layer
-
-    def labelled(regions: Layer) -> Layer:
-        labels = other_layer(options.labels, "truth", regions)
-        return transfer_labels(regions, labels, options.field, options.suggestions)
-
-    change_regions(options.input, options.output, labelled, is_work=not options.suggestions)
+    transfer_labels_file(options, progress)
 
 
 COMMAND = Command(
@@ -47,6 +29,6 @@ COMMAND = Command(
         ),
         common.NEW_REGIONS,
     ),
-    Options,
+    TransferOptions,
     run,
 )

@@ -18,7 +18,7 @@ def is_checked(regions: Layer) -> Mask:
 def is_checked_edge(edges: Layer) -> Mask:
     """The edges whose `separate` is the user's."""
     given, predicted = (np.where(np.isnan(one), None, one) for one in map(edges.numbers, ("separate", "predicted")))  # type: ignore[call-overload]
-    return _are_corrections(given, predicted, edges)
+    return _are_corrections(given, predicted, edges) & np.isfinite(edges.numbers("separate"))
 
 
 def _are_corrections(values: np.ndarray, predicted: np.ndarray, layer: Layer) -> Mask:

@@ -28,7 +28,7 @@ from ..rooms import scale as scales
 from ..sources.reading import Plan, read_header
 from ..sources.tone import grey
 from .edits import SHAPE, added_fields, has_values, is_edited, marked, marks, of_unknown_origin
-from .record import Record, Source
+from .record import Record, Revision, Source
 from .recutting import users_fields
 from .result import Result
 
@@ -39,14 +39,14 @@ LEFT_OUT = 0.02  # of the sheet; less is what tracing leaves
 INK_SAMPLES = 200_000
 
 
-def migrated(result: Result, folder: Path, digests: dict[str, str]) -> Result:
+def migrated(result: Result, path: Path, digests: dict[str, str]) -> Result:
     layers = {name: with_edits(name, layer, REGIONS in result) for name, layer in result.layers.items()}
     result = replace(result, layers=layers)
-    result = replace(result, record=_record(result, folder))
+    result = replace(result, record=_record(result, path.resolve().parent))
     result = _with_part_of_sheet(result)
     theirs = {(name, digests[name]) for name in (result.user_tables.names if result.user_tables else ())}
     work = {(name, summary) for name, layer in layers.items() if (summary := _work_on(name, layer))}
-    return result.with_record(revisions=frozenset(theirs | work))
+    return result.with_record(revisions=frozenset(Revision.found(*one, path) for one in theirs | work))
 
 
 def _with_part_of_sheet(result: Result) -> Result:
@@ -72,10 +72,10 @@ def with_edits(name: str, layer: Layer, in_a_result: bool = True) -> Layer:
         drawn = not in_a_result and "plan" not in layer
         return marked(of_unknown_origin(layer), SHAPE, np.full(len(layer), drawn))
     notes = [json.loads(text or "{}") for text in layer.text(AS_MADE)]
-    layer, noted = of_unknown_origin(layer.without(AS_MADE)), np.array([*map(bool, notes)], bool)
+    layer = of_unknown_origin(layer.without(AS_MADE))
     for field in (field for field in ASSEMBLED[name].fields if field in layer):
         typed = layer.text(field) != np.array([note.get(field) for note in notes], object)
-        layer = marked(layer, field, np.where(noted, typed, is_edited(layer, field)))
+        layer = marked(layer, field, np.where([field in note for note in notes], typed, is_edited(layer, field)))
     checksums = [zlib.crc32(shapely.get_coordinates(shape).tobytes()) for shape in layer.geometry]
     return marked(layer, SHAPE, np.array([note.get(SHAPE) for note in notes], object) != np.array(checksums, object))
 

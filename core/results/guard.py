@@ -136,8 +136,9 @@ class Destination:
     @staticmethod
     def _edited(result: Result, unless_in: Result | None = None) -> set[str]:
         """The tables that have the user's work."""
-        revisions = result.record.revisions - (unless_in.record.revisions if unless_in else frozenset())
-        return {name for name, _ in revisions if name in result or name in _users_tables(result)}
+        others = unless_in.record.revisions if unless_in else frozenset()
+        names = {one.table for one in result.record.revisions if not any(other.includes(one) for other in others)}
+        return {name for name in names if name in result or name in _users_tables(result)}
 
     def _would_lose(self, tables: set[str]) -> FloorgraphError:
         return FloorgraphError(f"{self.name} has edits in {', '.join(sorted(tables))} that would be lost. {THAT_FILE}")

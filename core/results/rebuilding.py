@@ -7,16 +7,17 @@ from functools import partial
 
 import numpy as np
 
-from ..base.schema import ASSEMBLED, DIVIDERS, REGIONS, ROOMS, TEXTS, UNMATCHED
+from ..base.schema import ASSEMBLED, DIVIDERS, EDGES, REGIONS, ROOMS, TEXTS, UNMATCHED
 from ..geometry.ground import unit_of
 from ..geometry.layers import Layer, stacked
 from ..geometry.plans import each_plan, of_plan
 from ..graph.graph import RegionGraph
+from ..graph.partition import corrections_of
 from ..rooms.assemble import Assembly, Options, TextReader, require_classes
 from ..rooms.scale import UNKNOWN, USER
 from ..sheet.vocabulary import load_vocabulary
 from .carrying import carry_features, superseded, with_earlier_levels
-from .recutting import corrected_borders
+from .recutting import with_current_edges
 from .result import Result
 
 PER_INCH = (1.0, 2.54, 25.4)  # the units of paper
@@ -55,13 +56,16 @@ def rebuilt(
         parts.setdefault(UNMATCHED + name, []).append(lost)
         return made
 
-    scales = []
+    scales, graphs = [], []
     for _, regions in each_plan(result[REGIONS]):
         plan = regions.text("plan")[0]
         texts, dividers = (of_plan(result.layers.get(name, nothing), plan) for name in (TEXTS, DIVIDERS))
-        own = replace(options, texts=texts, dividers=dividers, borders=of_plan(corrected_borders(result), plan))
+        own = replace(
+            options, texts=texts, dividers=dividers, corrected_edges=corrections_of(regions, result.layers.get(EDGES))
+        )
         assembly = Assembly(regions, own, graph, partial(finish, plan))
         scales.append(assembly.scale)
+        graphs.append(assembly.graph)
         for name, layer in assembly.layers.items():
             parts.setdefault(name, []).append(layer)
         for note in assembly.notes:
@@ -70,7 +74,7 @@ def rebuilt(
         parts.setdefault(name, []).append(lost)
     layers = {name: stacked(layers) for name, layers in parts.items()}
     # An empty layer of dividers is there for the user to draw in.
-    result = result.with_layers({DIVIDERS: result.layers.get(DIVIDERS, nothing)} | layers)
+    result = with_current_edges(result, graphs).with_layers({DIVIDERS: result.layers.get(DIVIDERS, nothing)} | layers)
     return result.with_record(scale=fixed or (scales[0] if len(scales) == 1 else UNKNOWN))
 
 

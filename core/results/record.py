@@ -1,9 +1,11 @@
 """What a result remembers beside its layers."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -32,6 +34,26 @@ class Source:
         return path is not None and path.resolve() == own
 
 
+class Revision(NamedTuple):
+    """A state in which the user left a table."""
+
+    table: str
+    digest: str
+    sitting: str = ""  # the same for all the states of one file's table between two runs on that file
+    time: int = 0
+
+    @classmethod
+    def found(cls, table: str, digest: str, path: Path, written: str | None = None) -> "Revision":
+        """In a file where the table was `written` with another digest."""
+        sitting = hashlib.sha256(repr((path.resolve(), written)).encode()).hexdigest()[:16]
+        return cls(table, digest, sitting, path.stat().st_mtime_ns)
+
+    def includes(self, other: "Revision") -> bool:
+        """Whether it is that state, or one that the user went on to."""
+        later = bool(self.sitting) and self.sitting == other.sitting and self.time > other.time
+        return self.table == other.table and (self.digest == other.digest or later)
+
+
 @dataclass(frozen=True)
 class Settings:
     """What the user has said about the plan, which holds until they say otherwise."""
@@ -54,7 +76,7 @@ class Record:
     settings: Settings = field(default_factory=Settings)
     model: str | None = None
     hint_scale: float | None = None  # the pixels per metre at which the hints were made
-    revisions: frozenset[tuple[str, str]] = frozenset()  # a table and its digest, each time that the user changed it
+    revisions: frozenset[Revision] = frozenset()
     site_layers: frozenset[str] = frozenset()  # the user's layers that are on the map, and do not move with the plan
 
     @property
@@ -108,7 +130,7 @@ class Record:
             Affine(*values["transform"]),
             scale=Scale(*values["scale"]) if values["scale"] else UNKNOWN,
             settings=Settings(Roles(values["roles"]), values["words"], *shapely.from_wkb(values["shapes"])),
-            revisions=frozenset(map(tuple, values["revisions"])),
+            revisions=frozenset(Revision(*one) for one in values["revisions"]),
             site_layers=frozenset(values["site_layers"]),
             **{name: values[name] for name in PLAIN},
         )

@@ -1,6 +1,6 @@
 """When regions and their edges are made again, or replaced, bring along the user's corrections."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +14,13 @@ from ..geometry.coverage import holder_of
 from ..geometry.layers import Layer, stacked
 from ..geometry.overlap import SAME_SHAPE, best_pairs, majority, over_union, overlaps
 from ..geometry.plans import each_plan, polygonal
+from ..graph.edges import edge_layer
+from ..graph.graph import RegionGraph, build_graph
+from ..graph.partition import SEPARATE
 from ..regions.corrections import is_checked, is_checked_edge
 from ..rooms.enclosures import role_of
 from .carrying import overlapping_pairs, with_added, with_earlier_ids
-from .edits import EDITED, SHAPE, UNMOVED, has_values, is_edited, marked, noticed
+from .edits import EDITED, SHAPE, UNMOVED, has_values, is_edited, marked, noticed, unmarked
 from .result import Result
 
 NO_SHAPES = np.array([], object)
@@ -25,7 +28,7 @@ ON_TOP = (Role.OPENING, Role.BARRIER)  # as in assembly, these take the place of
 
 
 def users_fields(layer: Layer) -> list[str]:
-    ours = (*fields.PUBLIC, "separate", EDITED)
+    ours = (*fields.PUBLIC, EDITED)
     return [name for name in layer.columns if name not in ours and not fields.is_hidden(name)]
 
 
@@ -135,8 +138,7 @@ def with_edges(result: Result, edges: Layer, regions: Layer) -> Result:
     if EDGES not in result:
         return result.with_layers({EDGES: edges})
     earlier, added = result[EDGES], users_fields(result[EDGES])
-    corrected = is_checked_edge(earlier)
-    worked = earlier.rows(corrected | has_values(earlier, added) | is_edited(earlier, SHAPE))
+    worked = earlier.rows(is_checked_edge(earlier) | has_values(earlier, added) | is_edited(earlier, SHAPE))
     if deleted := result.deleted.get(EDGES):
         edges = edges.rows(~np.isin(np.arange(len(edges)), _same_edges(edges, _rejoined(deleted, regions))))
     rejoined = _rejoined(worked, regions)
@@ -144,16 +146,20 @@ def with_edges(result: Result, edges: Layer, regions: Layer) -> Result:
     old = np.flatnonzero(rows >= 0)
     old = old[np.unique(rows[old], return_index=True)[1]]
     edges = with_added(edges, worked, (rows[old], old), added)
-    if (theirs := old[is_checked_edge(worked)[old]]).size:
-        verdicts, checked = edges.numbers("separate"), edges.numbers("checked") > 0
-        verdicts[rows[theirs]], checked[rows[theirs]] = worked.numbers("separate")[theirs], True
-        edges = edges.having({"separate": np.ma.array(verdicts > 0, mask=np.isnan(verdicts)), "checked": checked})
+    theirs = old[is_checked_edge(worked)[old]]
+    edges = _with_verdicts(edges, rows[theirs], worked.numbers(SEPARATE)[theirs])
     edges = marked(edges, SHAPE, np.isin(np.arange(len(edges)), rows[old[is_edited(worked, SHAPE)[old]]]))
     left = ~np.isin(np.arange(len(worked)), old)
     on_regions = np.isfinite(rejoined.numbers("source") + rejoined.numbers("target"))
-    return result.with_layers(
-        {EDGES: stacked([edges, rejoined.rows(left & on_regions)]), UNMATCHED + EDGES: worked.rows(left & ~on_regions)}
-    )
+    kept = rejoined.rows(left & on_regions)
+    kept = kept.having({"checked": is_checked_edge(kept)})
+    return result.with_layers({EDGES: stacked([edges, kept]), UNMATCHED + EDGES: worked.rows(left & ~on_regions)})
+
+
+def _with_verdicts(edges: Layer, rows: Integers, given: np.ndarray) -> Layer:
+    verdicts, checked = edges.numbers(SEPARATE), edges.numbers("checked") > 0
+    verdicts[rows], checked[rows] = given, True
+    return edges.having({SEPARATE: np.ma.array(verdicts > 0, mask=np.isnan(verdicts)), "checked": checked})
 
 
 def _rejoined(edges: Layer, regions: Layer) -> Layer:
@@ -180,7 +186,19 @@ def _same_edges(edges: Layer, others: Layer) -> Integers:
     return np.array([row_of.get(key, -1) for key in keys(others)], int)
 
 
-def corrected_borders(result: Result) -> Layer:
-    """The edges whose `separate` is the user's word, for the rooms stage."""
-    edges = result.layers.get(EDGES, Layer(NO_SHAPES, crs=result.crs))
-    return edges.rows(is_checked_edge(edges) & np.isfinite(edges.numbers("separate")))
+def with_current_edges(result: Result, graphs: Sequence[RegionGraph] = ()) -> Result:
+    """With the edges of its regions as they are now. `graphs`, one for each plan, saves building those again."""
+    plans = [plan for _, plan in each_plan(result[REGIONS])]
+    edges = [edge_layer(plan, graph) for plan, graph in zip(plans, graphs or map(build_graph, plans), strict=True)]
+    return with_edges(result, stacked(edges), result[REGIONS])
+
+
+def with_given_edges(result: Result, edges: Layer) -> Result:
+    """With the corrections of edges from another file. They outrank any that the result has for the same edges."""
+    corrected = unmarked(edges.rows(is_checked_edge(edges)))
+    if not len(corrected):
+        return result
+    own = result.layers.get(EDGES, corrected.rows(np.arange(0)))
+    rows = _same_edges(_rejoined(own, result[REGIONS]), _rejoined(corrected, result[REGIONS]))
+    own = _with_verdicts(own, rows[rows >= 0], corrected.numbers(SEPARATE)[rows >= 0])
+    return result.with_layers({EDGES: stacked([own, corrected.rows(rows < 0)])}).revised(EDGES, corrected)

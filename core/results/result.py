@@ -14,7 +14,7 @@ from ..geometry.arrays import Geometries, Mask
 from ..geometry.ground import local_frame, moved, unit_of
 from ..geometry.layers import Layer, stacked
 from .edits import unmarked
-from .record import Record
+from .record import Record, Revision
 
 NEAR_M = 0.05  # lines and points that were made again within this are the same ones
 NEAR_SHARE = 0.002  # of the plan's size, where there is no scale
@@ -96,7 +96,7 @@ class Result:
             shapely.to_wkb(work.geometry).tolist(),
             *(work.text(field).tolist() for field in unmarked(work).columns),
         ]
-        revision = {(name, hashlib.sha256(repr(cells).encode()).hexdigest()[:16])} if len(work) else set()
+        revision = {Revision(name, hashlib.sha256(repr(cells).encode()).hexdigest()[:16])} if len(work) else set()
         return self.with_record(revisions=self.record.revisions | revision)
 
     def transformed(self, change: Affine, crs: str | None) -> "Result":

@@ -17,7 +17,7 @@ from ..geometry.layers import Layer, filled
 from . import format_1
 from .edits import marks, noticed, with_marks
 from .package import Package, copy_package, opened
-from .record import FORMAT, Record, picture_name
+from .record import FORMAT, Record, Revision, picture_name
 from .result import Result, UserTables
 from .storage import has_content, in_crs, is_package, read_table, reading, write_tables, writing
 from .user_tables import move_user_tables
@@ -49,9 +49,13 @@ def read_result(path: Path) -> Result:
         user_tables=UserTables(path.resolve(), theirs, crs),
     )
     if not stored:
-        return format_1.migrated(result, folder, digests)
+        return format_1.migrated(result, path, digests)
     record, written = Record.from_json(stored[0][0], folder), json.loads(stored[0][1])
-    changed = {(name, digest) for name, digest in digests.items() if written.get(name) != digest}
+    changed = {
+        Revision.found(name, digest, path, written.get(name))
+        for name, digest in digests.items()
+        if written.get(name) != digest
+    }
     result = replace(result, record=replace(record, revisions=record.revisions | changed))
     if record.source and result.layers.get(SHEET) and (picture := result[SHEET].text("picture")[0]):
         result = result.with_record(source=replace(record.source, picture=folder / picture))  # the user may mend it

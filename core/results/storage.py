@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -20,7 +20,7 @@ from ..base import fields
 from ..base.errors import FloorgraphError
 from ..base.files import STAGING, plainly_named, require_file, whole_file
 from ..base.locations import Location, layer_in
-from ..base.schema import REGIONS, schema_of
+from ..base.schema import schema_of
 from ..base.styles import styles
 from ..geometry.layers import Layer
 from .edits import unmarked
@@ -117,20 +117,6 @@ def in_crs(layer: Layer, crs: str | None) -> Layer:
         return replace(layer, crs=crs)
     shapes = shapely.transform(layer.geometry, lambda x, y: transform(layer.crs, crs, x, y), interleaved=False)
     return replace(layer, geometry=shapes, crs=crs)
-
-
-def read_region_layers(sources: Iterable[str | Path | Location | None]) -> list[Layer]:
-    """A folder stands for every GeoPackage in it that has regions."""
-    found = []
-    for source in map(Location.parse, filter(None, sources)):
-        if source.path.is_dir():
-            packages = sorted(filter(is_package, source.path.iterdir()))
-            found += [read_layer(path, REGIONS) for path in packages if REGIONS in layer_names(path)]
-        else:
-            found.append(read_layer(source, REGIONS))
-    if not found:
-        raise FloorgraphError("There are no regions to read. Give region layers, or a folder of results.")
-    return found
 
 
 def check_writable(path: Path, several: bool) -> None:

@@ -49,7 +49,7 @@ class Options:
     degrees: float = 0.0  # turning by this puts the sheet upright
     texts: Layer = field(default_factory=_nothing)
     dividers: Layer = field(default_factory=_nothing)
-    borders: Layer = field(default_factory=_nothing)  # lines between two regions, and whether those are `separate`
+    corrected_edges: Layer = field(default_factory=_nothing)  # lines between regions, and whether those are `separate`
 
 
 def assemble(regions: Layer, options: Options | None = None) -> dict[str, Layer]:
@@ -93,7 +93,9 @@ class Assembly:
         options, dividers = self.options, self.options.dividers.geometry
         true = 1 / scale.metres if scale and scale.is_measured else None
         lines = dividers[~shapely.is_missing(dividers)]
-        return find_shapes(self.regions, self.graph, options.roles.by_class, lines, true, options.degrees)
+        return find_shapes(
+            self.regions, self.graph, options.roles.by_class, lines, true, options.degrees, options.corrected_edges
+        )
 
     def _make_layers(self) -> None:
         self.rooms = self._rooms()

@@ -3,8 +3,10 @@ import pytest
 import shapely
 
 from drawn import box, corrected, layer, layers_of, run, two_rooms
+from editing import on_the_map, points_file
 from floorgraph.core.base.errors import FloorgraphError
 from floorgraph.core.geometry.coverage import holder_of
+from floorgraph.core.geometry.ground import moved
 from floorgraph.core.geometry.layers import Layer, stacked
 from floorgraph.core.regions.corrections import transfer_labels, with_predictions
 from floorgraph.core.results.storage import read_layer, write_layers
@@ -59,11 +61,13 @@ def test_no_step_loses_a_correction(result, tmp_path):
         ("assemble", result),
         ("vectorize", result.with_suffix(".png"), "--method", "ink"),
         ("digitize", result.with_suffix(".png"), "--edition", "open", "--no-read-text"),
-        ("place", result, "--pixels-per-metre", 1),
     ]
     for step in steps:
         run(*step, "--output", result)
         assert class_at(result, regions.geometry[row]) == ("machine", True), step
+    placing = on_the_map(70)
+    run("place", result, "--points", points_file(tmp_path / "a.points", placing), "--output", result)
+    assert class_at(result, moved(regions.geometry, placing)[row]) == ("machine", True)
 
 
 def test_a_wall_drawn_by_hand_survives_digitizing_again(result):

@@ -1,3 +1,5 @@
+import ast
+import dataclasses
 import subprocess
 import sys
 from pathlib import Path
@@ -6,8 +8,11 @@ import networkx
 import pytest
 
 import floorgraph
+from editing import assembled
 from floorgraph import api
+from floorgraph.core.app.algorithms import COMMANDS
 from floorgraph.core.app.cli import main
+from floorgraph.core.base import schema
 from floorgraph.core.base.files import version
 
 ROOT = Path(floorgraph.__file__).parent
@@ -37,3 +42,32 @@ def test_the_reference_is_current(tmp_path):
 
 def test_the_plugin_and_the_package_have_one_version():
     assert f'version = "{version()}"' in (ROOT / "pyproject.toml").read_text()
+
+
+def test_the_python_api_takes_points_and_lists_as_numbers(tmp_path):
+    path = assembled(tmp_path / "a.gpkg")
+    api.run("assemble", path, point_a=(0, 0), point_b=[-60, -80], distance=1, levels=[-1], output=path)
+    rooms = api.open_result(path).layers["rooms"]
+    assert (rooms["area_m2"].tolist(), rooms["level"].tolist()) == ([13.5, 13.5], [-1, -1])
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_job_takes_a_dataclass_of_its_parameters(name):
+    declared = {parameter.name.lower() for parameter in COMMANDS[name].parameters}
+    fields = dataclasses.fields(COMMANDS[name].options)
+    assert (
+        {one.name for one in fields if one.default is dataclasses.MISSING} <= declared <= {one.name for one in fields}
+    )
+
+
+def test_a_results_layers_are_named_only_in_the_schema():
+    names = {*schema.OF_A_RESULT, schema.UNMATCHED} - {schema.EDGES}  # QGIS's 3D style has edges too
+    files = [path for folder in ("core", "processing_provider", "ui") for path in (ROOT / folder).rglob("*.py")]
+    naming = {
+        path.name
+        for path in files
+        if path.parent.name != "synthetic"  # its layers of labels are a format of their own
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Constant) and node.value in names
+    }
+    assert naming == {"schema.py"}

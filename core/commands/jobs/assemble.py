@@ -5,20 +5,21 @@ from dataclasses import replace
 from ...base.errors import FloorgraphError
 from ...base.locations import Location
 from ...base.progress import Progress, teller
-from ...base.schema import ASSEMBLED, REGIONS, ROOMS, UNMATCHED
+from ...base.schema import ASSEMBLED, EDGES, REGIONS, ROOMS, UNMATCHED
 from ...geometry.layers import Layer
 from ...geometry.plans import with_ids
 from ...results import format_1
 from ...results.carrying import superseded
 from ...results.guard import Destination, comes_from
 from ...results.rebuilding import rebuilt
+from ...results.recutting import with_given_edges
 from ...results.result import Result
 from ...results.result_file import read_result
 from ...results.storage import in_crs, is_package, layer_name, read_layer
 from ...rooms.scale import USER
 from ..options import AssembleOptions, parse_levels
-from .plans import Underlay, laid_under, plan_at
-from .regions import result_at
+from .plans import Underlay, has_hints, laid_under, plan_at
+from .regions import other_layer, result_at
 from .settings import with_assembly_options, with_given_scale
 
 
@@ -32,7 +33,12 @@ def assemble_file(options: AssembleOptions, progress: Progress) -> None:
     if options.earlier:
         result = _with_earlier_rooms(result, options.earlier)
     result = with_given_scale(with_assembly_options(result, options), options)
-    read_texts = underlay.text_reader(result) if underlay and options.read_text else None
+    if options.edges:
+        result = with_given_edges(result, other_layer(options.edges, EDGES, result[REGIONS]))
+    read_texts = None
+    if underlay and options.read_text:
+        result = underlay.with_texts(result)
+        read_texts = None if has_hints(result[REGIONS]) else underlay.text_reader(result)
     result = rebuilt(result, teller(progress), parse_levels(options.levels), read_texts)
     if options.earlier and own_rooms:
         result = result.with_layers({UNMATCHED + ROOMS: superseded(own_rooms, result[ROOMS], ASSEMBLED[ROOMS])})

@@ -6,12 +6,15 @@ import numpy as np
 import shapely
 from rasterio.transform import Affine
 
+from ...base import fields
 from ...base.files import UNDECODED
 from ...base.locations import Location
+from ...base.schema import REGIONS, TEXTS
 from ...geometry.arrays import Geometries, Image
 from ...geometry.ground import moved, to_metres, unit_of
 from ...geometry.layers import Layer, stacked
 from ...geometry.plans import of_plan
+from ...graph.graph import hinted_scale
 from ...results.record import Source
 from ...results.result import Result
 from ...results.storage import in_crs, read_layer
@@ -21,6 +24,8 @@ from ...sources.reading import Plan, read_plan
 from ...sources.window import part_of
 from ..options import PlanOptions
 
+BUILT = ("room", "lift", "porch", "stair")
+TEXT_MARGIN_M = 1.5  # a number on a leader line stands outside its room
 UNMOVED_PIXELS = 1e-6
 
 
@@ -65,6 +70,18 @@ class Underlay:
         layer = of_plan(read_layer(location, usual_name), self.plan.name)
         return self.located(layer.rows(~shapely.is_missing(layer.geometry)), as_shown).geometry
 
+    def with_texts(self, result: Result, read_before: shapely.Geometry | None = None) -> Result:
+        """With the texts in and around what the regions' hints show as built. Without hints there is no telling."""
+        regions, to_pixels = result[REGIONS], ~self.plan.transform
+        metre = hinted_scale(shapely.area(regions.geometry), regions.numbers(fields.HINT_AREA))
+        built = np.nansum([regions.numbers(f"h_{name}") for name in BUILT], axis=0) > 0.5
+        if metre is None or not built.any():
+            return result
+        box = shapely.box(*shapely.total_bounds(moved(regions.geometry[built], to_pixels)))
+        area = moved(np.array([box]), self.plan.transform)[0].buffer(TEXT_MARGIN_M * metre, join_style="mitre")
+        texts = result.layers.get(TEXTS, Layer(np.array([], object), crs=result.crs))
+        return result.with_layers({TEXTS: self.text_reader(result, read_before)(texts, area, metre)})
+
     def text_reader(self, result: Result, read_before: shapely.Geometry | None = None) -> TextReader:
         """Texts are read once, and are then the user's. `read_before` is the area worked within, where it has grown."""
         plan, settings = self.plan, result.record.settings
@@ -81,6 +98,10 @@ class Underlay:
             return stacked([found, texts])
 
         return read
+
+
+def has_hints(regions: Layer) -> bool:
+    return bool((regions.numbers(fields.HINT_AREA) > 0).any())
 
 
 def laid_under(result: Result, own: Plan, moving: bool = True) -> tuple[Result, Underlay]:
