@@ -12,6 +12,8 @@ from .bench import Bench
 
 PARTS = (
     "accuracy",
+    "buildings",
+    "borders",
     "hints",
     "stages",
     "robustness",
@@ -32,9 +34,10 @@ if __name__ == "__main__":
     parser.add_argument(
         "--work", type=Path, help="keeps results between runs; empty it when the code or a model changes"
     )
+    parser.add_argument("--split", choices=("test", "validation"), default="test", help="choose settings on validation")
     options = parser.parse_args()
     print(f"{platform.machine()}, {psutil.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.shared.resolve(), (options.work or Path(scratch)).resolve())
+        bench = Bench(options.shared.resolve(), (options.work or Path(scratch)).resolve(), options.split)
         for part in options.parts or PARTS:
             importlib.import_module(f".{part}", __package__).measure(bench)

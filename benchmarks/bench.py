@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -18,10 +19,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from training.sets import pictures
+from training.sets import LabelledPlan, labelled_plans, pictures, validation_plans
 
 OTHER_CVC = ("cvc-textured", "cvc-textured2", "cvc-parallel")
 SETS = ("cubicasa", "cvc-black", *OTHER_CVC, "cis", "song-yu")
+BUILDINGS = ("kth", "supelec", "malls")
 FLOORGRAPH = str(Path(sys.executable).with_name("floorgraph"))
 
 
@@ -38,21 +40,35 @@ class Cost(NamedTuple):
 class Bench:
     shared: Path
     work: Path
+    split: str = "test"  # or "validation": the plans of each `train` folder that the shipped models did not learn from
 
-    def folder(self, name: str, split: str = "test") -> Path:
-        return self.shared / "plans" / name / split
+    def folder(self, name: str, split: str | None = None) -> Path:
+        source = self.shared / "plans" / name
+        if (split := split or self.split) != "validation":
+            return source / split
+        folder = self.work / "sets" / name / split
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            folder.with_name("labels.gpkg").symlink_to(source / "labels.gpkg")
+            for path in validation_plans(source / "train"):
+                shutil.copyfile(path, folder / path.name)
+        return folder
+
+    def labelled(self, name: str) -> list[LabelledPlan]:
+        plans = labelled_plans(self.shared / "plans", name, "test" if self.split == "test" else "train")
+        return [plan for plan in plans if plan.held_out or self.split == "test"]
 
     def script(self, name: str) -> ModuleType:
         return _script(self.shared / f"{name}.py")
 
     def digitized(self, plans: Path, label: str, *options: object) -> Path:
         """The command skips plans that it has done already."""
-        results = self.work / label / plans.parent.name
+        results = self.work / f"{label}-{self.split}" / plans.parent.name
         floorgraph("digitize", plans, "--output", results, *options)
         return results
 
     def results(self, name: str, edition: str = "default") -> Path:
-        return self.digitized(self.folder(name), edition, "--no-read-text", "--edition", edition)
+        return self.digitized(self.folder(name), edition, "--edition", edition)
 
     def scored(self, plans: Path, results: Path) -> dict[str, float]:
         """What `score.py PLANS RESULTS` prints."""

@@ -8,7 +8,7 @@ import numpy as np
 from rasterio.transform import Affine
 
 from floorgraph.core.geometry.ground import moved
-from floorgraph.core.results.storage import read_layer, write_layers
+from floorgraph.core.results.storage import layer_names, read_layer, write_layers
 from floorgraph.core.sources.reading import PIXELS
 from training.sets import pictures
 from training.warping import warped
@@ -40,13 +40,14 @@ def changed_set(source: Path, folder: Path, changes: dict[str, Affine]) -> Path:
             (path.stem for path in paths), on_all_cores(functools.partial(_change, folder, changes), paths), strict=True
         )
     )
-    layers = {
-        name: read_layer(source.with_name("labels.gpkg"), name) for name in ("truth", "rooms", "openings", "spaces")
-    }
+    labels = source.with_name("labels.gpkg")
+    layers = {name: read_layer(labels, name) for name in layer_names(labels)}
     layers = {name: layer.rows(np.isin(layer["plan"], [*applied])) for name, layer in layers.items()}
     for layer in layers.values():
         for rows in layer.plans():
-            layer.geometry[rows] = moved(layer.geometry[rows], applied[layer["plan"][rows[0]]])
+            layer.geometry[rows] = moved(layer.geometry[rows], change := applied[layer["plan"][rows[0]]])
+            if "pixels_per_metre" in layer:
+                layer["pixels_per_metre"][rows] *= abs(change.determinant) ** 0.5
     write_layers(folder.with_name("labels.gpkg"), layers)
     return folder
 
@@ -56,7 +57,7 @@ def measure(bench: Bench) -> None:
     rows = {"as they are": bench.scored(source, bench.results("cubicasa"))}
     for index, (title, change) in enumerate(CHANGES.items()):
         plans = changed_set(
-            source, bench.work / f"changed-{index}" / "test", {path.stem: change for path in pictures(source)}
+            source, bench.work / f"changed-{index}" / bench.split, {path.stem: change for path in pictures(source)}
         )
-        rows[title] = bench.scored(plans, bench.digitized(plans, "changed", "--no-read-text"))
+        rows[title] = bench.scored(plans, bench.digitized(plans, "changed"))
     table("cubicasa, changed", rows, FIGURES)

@@ -13,7 +13,7 @@ from floorgraph.core.geometry.overlap import overlaps
 from floorgraph.core.results.storage import read_layer, write_layers
 from floorgraph.core.rooms.assemble import assemble
 from training.regions import true_classes
-from training.sets import LabelledPlan, labelled_plans
+from training.sets import LabelledPlan
 
 from .accuracy import FIGURES
 from .bench import Bench, on_all_cores, table
@@ -23,6 +23,7 @@ def _reclassed(results: Path, into: Path, by_truth: bool, plan: LabelledPlan) ->
     regions = read_layer(results / f"{plan.path.stem}.gpkg", "regions")
     votes = np.array(CLASSES, object)[np.column_stack([regions[name] for name in fields.HINTS]).argmax(1)]
     regions = regions.having({"class": true_classes(regions, plan) if by_truth else votes})
+    regions = regions.having({"predicted": regions["class"]})
     layers = assemble(regions)
     write_layers(
         into / f"{plan.path.stem}.gpkg",
@@ -50,7 +51,7 @@ def _areas(results: Path, plan: LabelledPlan) -> np.ndarray:
 def measure(bench: Bench) -> None:
     rows, by_area = {}, {}
     for name in ("cubicasa", "cvc-black"):
-        plans, results = labelled_plans(bench.shared / "plans", name, "test"), bench.results(name)
+        plans, results = bench.labelled(name), bench.results(name)
         folders = {
             "vote of the hints": bench.work / "vote" / name,
             "graph network": results,

@@ -64,7 +64,7 @@ def _real(bench: Bench) -> dict[str, object]:
     plans = changed_set(
         source, bench.work / "resized" / "test", {name: Affine.scale(factor) for name, factor in factors.items()}
     )
-    resized, results = bench.digitized(plans, "text"), bench.digitized(source, "text")
+    resized, results = bench.digitized(plans, "text"), bench.results("cubicasa")
     errors = [
         abs(_scale(resized / f"{name}.gpkg")[0] / (CUBICASA_SCALE * factor) - 1) for name, factor in factors.items()
     ]

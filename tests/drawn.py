@@ -6,13 +6,12 @@ import shapely
 from rasterio.transform import Affine
 
 from floorgraph.core.app.cli import execute
-from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.base.progress import silent
 from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.geometry.ground import moved
 from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.geometry.overlap import best_pairs, over_union, overlaps
-from floorgraph.core.hints.hints import Hints
+from floorgraph.core.hints.hints import PLANES, Hints
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style
 
@@ -59,7 +58,9 @@ def painted(regions, degrees=0):
     }
     masks["outside"] = ~np.any([*masks.values()], axis=0)
     picture = cv2.GaussianBlur(np.where(masks["wall"], 0, 255).astype(np.uint8), (0, 0), 0.6)
-    layers = [255 * masks.get(name, np.zeros_like(masks["wall"])).astype(np.uint8) for name in CLASSES]
+    rooms = shapely.boundary([shapely.Polygon(room.exterior) for room in shapes[classes == "room"]])
+    masks["outline"] = shapely.contains_xy(shapely.union_all(shapely.buffer(rooms, 7)), columns, rows)
+    layers = [255 * masks.get(name, np.zeros_like(masks["wall"])).astype(np.uint8) for name in PLANES]
     small = [cv2.GaussianBlur(cv2.resize(one, (504, 468), interpolation=cv2.INTER_AREA), (0, 0), 0.7) for one in layers]
     return picture, Hints(np.array(small), 100.0)
 
@@ -76,7 +77,7 @@ def true_regions(plan):
 
 
 def indoor_rooms(plan):
-    return np.array([room.shape for room in plan.rooms if room.use not in ("porch", "shaft")], object)
+    return np.array([room.shape for room in plan.rooms if room.use not in ("porch", "shaft", "atrium")], object)
 
 
 def matched(found, true, least=0.85):

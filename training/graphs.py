@@ -123,9 +123,8 @@ def _border_network(
     classifier = Classifier("default", BORDERS, VERDICTS, [[*part] for part in pairs[0][0].features()[:2]])
     classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
     curve = fit(classifier, lessons, [], BORDER_SCHEDULE, np.random.default_rng(seed))
-    log(
-        f"borders: {sum(int((lesson.weights > 0).sum()) for lesson in lessons)} of them, loss {curve.training_loss[-1]:.3f}"
-    )
+    taught = sum(int((lesson.weights > 0).sum()) for lesson in lessons)
+    log(f"borders: {taught} of them, loss {curve.training_loss[-1]:.3f}")
     return BorderModel(classifier, remembered([lesson.graph for _, lesson in labelled(invented[:30])], []))
 
 

@@ -21,7 +21,7 @@ from .crops import CHUNK, CropStore, CropStream
 from .recipe import RECIPE
 
 BACKBONE = "timm/resnet18.a1_in1k"
-CROP = 384  # pixels, which is most of what the network can see at once
+CROP, CPU_CROP = 384, 224  # pixels; the first is most of what the network can see at once
 WARM_UP_STEPS = 150
 COOLING_SHARE = 0.6  # of a round's time, over which the rate falls to nothing
 AVERAGED_STEPS = 300
@@ -66,19 +66,20 @@ def train_round(
     device, options = best_device(), RECIPE["rounds"][round_name]
     on_gpu = device.type == "cuda"
     torch.backends.cudnn.benchmark = True
-    batch, capacity = (32, 2000 * CHUNK) if on_gpu else (4, 100 * CHUNK)
+    batch, size, capacity = (32, CROP, 2000 * CHUNK) if on_gpu else (8, CPU_CROP, 100 * CHUNK)
     shares = {edition: RECIPE["editions"][edition]["shares"] for edition in networks}
     wanted = {name: max(own.get(name, 0) / sum(own.values()) for own in shares.values()) for name in sources}
     seeds = [seed, *round_name.encode()]
-    chunks = _made_in_background(CropStream(sources, wanted, CROP, seeds), on_gpu)
-    store, rng = CropStore(capacity, CROP, [*sources], device), np.random.default_rng(seeds)
+    chunks = _made_in_background(CropStream(sources, wanted, size, seeds), on_gpu)
+    store, rng = CropStore(capacity, size, [*sources], device), np.random.default_rng(seeds)
     trainers = {edition: HintTrainer(network, compiled=on_gpu) for edition, network in networks.items()}
     averages = {edition: copy.deepcopy(trainer.network) for edition, trainer in trainers.items()}
     losses: dict[str, list] = {edition: [] for edition in networks}
     began = saved = time.monotonic()
     step, done = 0, 0.0
     while done < 1:
-        while not chunks.empty() or store.added < 10 * batch:
+        # A fast device takes whatever is ready. A slow one takes no more than it uses, and so gets the cores.
+        while store.added < 10 * batch or (not chunks.empty() and store.added < (step + 10) * batch):
             store.add(*chunks.get())
         step, done = step + 1, (time.monotonic() - began) / seconds
         rate = options["rate"] * min(step / WARM_UP_STEPS, 1, max(0.01, (1 - done) / COOLING_SHARE))
@@ -92,9 +93,8 @@ def train_round(
             saved = time.monotonic()
             for edition, average in averages.items():
                 _save(average, work / f"{edition}.{round_name}.{'safetensors' if done >= 1 else 'unfinished'}")
-                log(
-                    f"{edition}: {saved - began:.0f} s, step {step}, {store.added} crops, loss {torch.stack(losses[edition]).mean():.3f}"
-                )
+                loss = torch.stack(losses[edition]).mean()
+                log(f"{edition}: {saved - began:.0f} s, step {step}, {store.added} crops, loss {loss:.3f}")
                 losses[edition].clear()
 
 

@@ -14,11 +14,20 @@ from .gated import GatedNetwork
 FURTHEST = 8.0  # standard deviations; a sheet far larger than any in training must not swamp the other features
 
 
+class Ensemble(nn.ModuleList):
+    """Networks that were trained apart, and that answer with the mean of their logits."""
+
+    def forward(self, graph: Encoded, raw_edges: Tensor) -> Tensor:
+        return torch.stack([member(graph, raw_edges) for member in self]).mean(0)
+
+
 class Classifier(nn.Module):
     node_scaling: Tensor  # the mean and the standard deviation of each feature
     edge_scaling: Tensor
 
-    def __init__(self, network: str, features: str, classes: Sequence[str], names: Sequence[Sequence[str]]) -> None:
+    def __init__(
+        self, network: str, features: str, classes: Sequence[str], names: Sequence[Sequence[str]], members: int = 1
+    ) -> None:
         """`names` are those of the node features and of the edge features."""
         super().__init__()
         self.names, (node_features, edge_features) = names, map(len, names)
@@ -26,11 +35,16 @@ class Classifier(nn.Module):
         self.register_buffer("node_scaling", torch.ones(2, node_features))
         self.register_buffer("edge_scaling", torch.ones(2, edge_features))
         if network == "default":
-            self.body: nn.Module = GatedNetwork(node_features, edge_features, len(classes))
+            bodies = [GatedNetwork(node_features, edge_features, len(classes)) for _ in range(members)]
+            self.body: nn.Module = bodies[0] if members == 1 else Ensemble(bodies)
         else:
             from .variants import PaperNetwork
 
             self.body = PaperNetwork(network, node_features, len(classes))
+
+    @property
+    def members(self) -> list[nn.Module]:
+        return list(self.body) if isinstance(self.body, Ensemble) else [self.body]
 
     @property
     def hinted_columns(self) -> slice:
@@ -69,8 +83,9 @@ class Classifier(nn.Module):
         """A copy with an output for each of these classes that it lacks."""
         grown = copy.deepcopy(self)
         grown.classes = (*self.classes, *(name for name in classes if name not in self.classes))
-        old = self.body.get_submodule("head").state_dict()
-        grown.body.head = head = nn.Linear(old["weight"].shape[1], len(grown.classes))
-        with torch.no_grad():
-            head.weight[: len(self.classes)], head.bias[: len(self.classes)] = old["weight"], old["bias"]
+        for member in grown.members:
+            old = member.get_submodule("head").state_dict()
+            member.head = head = nn.Linear(old["weight"].shape[1], len(grown.classes))
+            with torch.no_grad():
+                head.weight[: len(self.classes)], head.bias[: len(self.classes)] = old["weight"], old["bias"]
         return grown

@@ -38,6 +38,7 @@ FORMAT_1_DEFAULTS = {  # what that format took for granted
         "dilations": (2, 4),
         "family": "resnet18-unet",
     },
+    "members": 1,
     "borders": None,
     "plans": {},
 }
@@ -88,6 +89,7 @@ def save_model(model: Model, path: Path) -> None:
             "features": classifier.features,
             "feature_names": classifier.names,
             "classes": classifier.classes,
+            "members": len(classifier.members),
             "memories": len(memory),
         }
 
@@ -147,9 +149,11 @@ def _model(description: dict, tensors: dict[str, torch.Tensor]) -> Model:
         }
 
     def graph_network(prefix: str, about: dict) -> tuple[Classifier, list[Encoded]]:
-        if about["network"] not in NETWORKS:
+        if about["network"] not in NETWORKS or not 0 < about["members"] <= len(tensors):
             raise ValueError("unknown network")
-        classifier = Classifier(about["network"], about["features"], about["classes"], about["feature_names"])
+        classifier = Classifier(
+            about["network"], about["features"], about["classes"], about["feature_names"], about["members"]
+        )
         classifier.load_state_dict(part(f"{prefix}graph."))
         return classifier.eval(), [Encoded(**part(f"{prefix}memory.{index}.")) for index in range(about["memories"])]
 

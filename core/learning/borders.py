@@ -37,7 +37,7 @@ def corrected_borders(cells: CellGraph, corrections: Layer, regions: Layer) -> F
 
 
 def with_border_corrections(start: BorderModel, plans: Sequence[tuple[CellGraph, Floats]], seed: int) -> BorderModel:
-    """`plans` come with their `corrected_borders`. Of the other borders, the sure ones are taught as they were judged."""
+    """`plans` come with their `corrected_borders`. Other borders that it is sure of are taught as it judged them."""
     lessons = []
     for cells, verdicts in plans:
         if len(verdicts):

@@ -10,7 +10,7 @@ import torch
 
 from ..base.errors import FloorgraphError
 from ..base.progress import Progress, silent, within
-from ..classify.classifier import Classifier
+from ..classify.classifier import Classifier, Ensemble
 from ..classify.classify import predict
 from ..classify.encoding import PAPER, RICH, features, joined
 from ..classify.model import Model
@@ -22,6 +22,7 @@ from .scores import Scores, evaluate, scores_of
 
 FEWEST_PLANS_TO_VALIDATE = 5  # with fewer, every plan is needed for learning
 VALIDATION_SHARE = 0.1
+MEMBERS, ENSEMBLE_FROM = 4, 5000  # fresh networks that vote, and the regions from which that is worth the wait
 OWN_PLANS = "own"  # the set that a model file lists the user's plans under
 # How long the default network trains, in regions seen and in steps.
 FRESH_REGIONS, FURTHER_REGIONS, FURTHER_STEPS = 1_900_000, 600_000, 300
@@ -123,7 +124,25 @@ def _train_once(
     rehearsal = [(graph, start.classifier.probabilities(graph)) for graph in start.memory] if start else []
     schedule = _schedule(classifier.network, lessons, options.epochs, fresh=start is None)
     validation = [_lesson(plan, classifier, counts) for plan in held_out]
-    curve = fit(classifier, lessons, validation, schedule, np.random.default_rng(options.seed), rehearsal, progress)
+    rng = np.random.default_rng(options.seed)
+    members = MEMBERS if not start and classifier.network == "default" and counts.total() >= ENSEMBLE_FROM else 1
+    curve = fit(classifier, lessons, validation, schedule, rng, rehearsal, within(progress, 0, 1 / members))
+    if members > 1:
+        bodies = [classifier.body]
+        for member in range(1, members):
+            other = Classifier(classifier.network, classifier.features, classifier.classes, classifier.names)
+            other.fit_scaling(joined([lesson.graph for lesson in lessons]))
+            fit(
+                other,
+                lessons,
+                validation,
+                schedule,
+                rng,
+                (),
+                within(progress, member / members, (member + 1) / members),
+            )
+            bodies.append(other.body)
+        classifier.body = Ensemble(bodies)
     memory = remembered([lesson.graph for lesson in lessons[: len(taught)]], start.memory if start else [])
     trained_on = frozenset(plan.fingerprint for plan in taught) | (start.trained_on if start else frozenset())
     model = replace(start or Model(classifier), classifier=classifier, memory=memory, trained_on=trained_on)

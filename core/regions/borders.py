@@ -1,4 +1,4 @@
-"""Straight, square lines from the wavering borders between the basins of the outline map. Points are complex numbers."""
+"""Straight, square lines from the wavering borders between the outline map's basins. Points are complex numbers."""
 
 from collections import defaultdict
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Cut the spaces wherever two rooms might meet without a wall. Too many cuts do no harm: the graph network joins them."""
+"""Cut the spaces wherever two rooms might meet without a wall. The graph network undoes the spare cuts."""
 
 from typing import NamedTuple
 

@@ -55,6 +55,12 @@ def draw_floors(canvas: Canvas, chance: Chance, building: Building, style: Style
         _draw_covering(canvas, chance, room, style)
         if room.use in ("lift", *VOIDS):
             _draw_shaft(canvas, chance, room, style)
+    for room in building.rooms if style.signs or chance.happens(0.15 * style.clutter) else []:
+        if room.shape.area > 12 and chance.happens(0.15):  # a highlighted zone, or a change of flooring, parts nothing
+            zone = room.shape.exterior.interpolate(chance.random(), normalized=True).buffer(
+                room.shape.length / 8, cap_style="square"
+            )
+            canvas.fill(room.shape & zone, hue(chance, (0.7, 0.9), (0.3, 1)))
     if style.lettering not in ("numbers", "all") or chance.happens(0.5):  # two numbers alone may tell two rooms
         borders = [shapely.get_coordinates(border) for border in building.open_borders]
         canvas.stroke(borders, style.ink, style.pen, chance.uniform(0.08, 0.25))

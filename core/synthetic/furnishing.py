@@ -81,9 +81,8 @@ class _Floor:
     def fill_with_stairs(self, chance: Chance) -> None:
         for start, end, length in sorted(self.walls, key=lambda wall: wall[2]):
             depth = self.room.area / max(length, 1e-6)
-            if length > 1.6 and depth > 2.6:
-                if self._place(symbols.stairwell(chance, length, depth), "stair", start, (end - start) / length):
-                    return
+            if length > 1.6 and depth > 2.6 and not self.fittings:
+                self._place(symbols.stairwell(chance, length, depth), "stair", start, (end - start) / length)
 
     def in_the_middle(self, symbol: Symbol) -> None:
         start, end, length = max(self.walls, key=lambda wall: wall[2])

@@ -1,6 +1,7 @@
 """What stands beside a plan and looks like rooms, but is none: note boxes, tables, key plans, sections, elevations."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -70,7 +71,7 @@ def _table(canvas: Canvas, chance: Chance, building: Building, corner: Floats, s
             np.r_[0, (0.2, 0.6) if even else np.sort(chance.arrays().uniform(0.2, 0.8, chance.randint(0, 2))), 1]
             * size[0]
         )
-        for left, right in zip(stops, stops[1:], strict=False):
+        for left, right in pairwise(stops):
             canvas.stroke([box(left, bottom, right, bottom + rows[1]) + corner], style.ink, style.pen * 1.3)
             text = chance.choice([*WORDS, *HEADINGS, str(chance.randint(1, 999))])[
                 : max(1, int((right - left) / height))

@@ -75,7 +75,7 @@ def generate(
 ) -> GeneratedPlan:
     """`trade` is one of `TRADES`, `genre` one of `GENRES`, and `size` is in metres. The seed decides the rest.
 
-    With a `survey`, that layout is drawn instead of an invented one. With a `style`, one seed always gives one building.
+    With a `survey`, that layout is drawn instead of an invented one. A seed gives one building in any `style`.
     """
     chance, sheet_chance = Chance(seed), Chance(f"sheet {seed}")
     trade = trade or chance.weighted(TRADES)

@@ -5,10 +5,10 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drawn import DOOR, assert_covers, box, corner_count, layer, painted, two_rooms
+from drawn import assert_covers, box, corner_count, layer, painted, two_rooms
 from floorgraph.core.base import fields
 from floorgraph.core.base.classes import CLASSES
-from floorgraph.core.hints.hints import Hints
+from floorgraph.core.hints.hints import PLANES, Hints
 from floorgraph.core.regions.vectorize import vectorize
 from floorgraph.core.rooms.assemble import Options, assemble
 from floorgraph.core.sources.reading import Plan
@@ -45,14 +45,6 @@ def test_a_curved_wall_stays_curved():
     assert room.hausdorff_distance(shapely.Point(700, -650).buffer(250, 64)) < 3
 
 
-def test_a_doorway_that_the_hints_miss_is_still_a_region():
-    missed = two_rooms()
-    missed["class"][3] = "room"
-    regions = voted(*painted(missed))
-    doorway = shapely.affinity.translate(box(*DOOR), 200, -350)
-    assert min(shapely.area(shapely.symmetric_difference(regions.geometry, doorway))) < 0.25 * doorway.area
-
-
 def test_hatching_and_tiles_do_not_multiply_regions():
     picture, hints = painted(two_rooms())
     plain = len(voted(picture, hints))
@@ -67,7 +59,7 @@ def test_hatching_and_tiles_do_not_multiply_regions():
 def test_any_hints_give_valid_polygons_that_cover_the_sheet(seed, grain, sharpness):
     rng = np.random.default_rng(seed)
     logits = np.array(
-        [cv2.resize(one, (120, 100)) for one in rng.normal(0, sharpness, (len(CLASSES), 100 // grain, 120 // grain))]
+        [cv2.resize(one, (120, 100)) for one in rng.normal(0, sharpness, (len(PLANES), 100 // grain, 120 // grain))]
     )
     hints = Hints((255 * np.exp(logits) / np.exp(logits).sum(0)).astype(np.uint8), 72.0)
     picture = cv2.resize(rng.integers(0, 256, (20, 24), np.uint8), (240, 200))

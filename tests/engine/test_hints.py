@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from drawn import flat
+from drawn import box, flat
 from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.classify.model import load_model
 from floorgraph.core.hints import prediction
-from floorgraph.core.learning.examples import ANYTHING, bits, labelled_example, random_crop
+from floorgraph.core.learning.examples import ANYTHING, KNOWN, SET, bits, labelled_example, random_crop
 from floorgraph.core.learning.hint_trainer import class_loss
 from floorgraph.core.synthetic.plans import generate
 from floorgraph.core.synthetic.style import Style
@@ -50,6 +50,15 @@ def test_a_crops_labels_stay_on_its_picture(plan, seed):
     example = labelled_example(
         plan.picture, [(shape, bits([name])) for shape, name in plan.painted], 70, scale_is_known=False
     )
-    crop = random_crop(example, np.random.default_rng(seed))
-    shades, walls = crop.picture.mean(2), crop.allowed == bits(["wall"])
+    crop = random_crop(example, np.random.default_rng(seed), 224)
+    shades, walls = crop.picture.mean(2), crop.labels == bits(["wall"])
     assert abs(np.corrcoef(shades.ravel(), walls.ravel())[0, 1]) > 0.75
+
+
+def test_an_outline_is_known_in_labelled_rooms_and_set_along_their_edges():
+    room = box(100, 100, 300, 260)
+    example = labelled_example(np.full((360, 400), 255, np.uint8), [(room, bits(["room"]))], 50, rooms=np.array([room]))
+    row = example.labels[180]
+    assert np.flatnonzero(row & SET["outline"]) == pytest.approx([*range(97, 104), *range(297, 304)], abs=1)
+    assert (row[97:303] & KNOWN["outline"]).all()
+    assert not (row[:90] & KNOWN["outline"]).any()
