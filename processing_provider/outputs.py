@@ -79,6 +79,8 @@ class Outputs:
         return [str(path)] if path else []
 
     def collect(self, context: QgsProcessingContext) -> dict[str, object]:
+        for package in self.open.values():
+            package.require_unedited()  # QGIS only logs an error that comes later, in `finish`
         results: dict[str, object] = {parameter.name: self._into_sink(parameter, context) for parameter in self.sinks}
         for parameter, path in self.files.items():
             results[parameter.name] = str(path)

@@ -1,6 +1,7 @@
 """Change a GeoPackage that this QGIS has open, without pulling it from under the layers that show it."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from qgis.core import (
 
 from ..core.base.files import install_sidecars
 from ..core.base.locations import layer_in
-from ..core.base.schema import PAGE_PICTURE
+from ..core.base.schema import PAGE_PICTURE, REGIONS
 from .inputs import file_of, temporary
 from .wording import tr
 
@@ -56,6 +57,10 @@ def table_names(path: Path) -> list[str]:
         return [name for (name,) in package.execute("SELECT table_name FROM gpkg_geometry_columns")]
 
 
+def _systems(package: sqlite3.Connection) -> dict[str, int]:
+    return dict(package.execute("SELECT table_name, srs_id FROM gpkg_geometry_columns"))
+
+
 class OpenPackage:
     """The engine leaves its new version at `draft`, which then goes into the open file in one transaction."""
 
@@ -68,28 +73,38 @@ class OpenPackage:
     def _version(self) -> int:
         return self.connection.execute("PRAGMA data_version").fetchone()[0]
 
+    def require_unedited(self, layers: Sequence[QgsVectorLayer] = ()) -> None:
+        if self._version() != self.version or any(layer.isModified() for layer in layers):
+            self.connection.close()
+            message = tr(
+                "{} was edited while this ran. Your edits are kept and nothing else was changed. Run it again."
+            )
+            raise QgsProcessingException(message.format(self.path.name))
+
     def install(self, context: QgsProcessingContext) -> None:
         """On the main thread."""
         layers = layers_showing(self.path, context)
+        self.require_unedited(layers)
         with closing(self.connection):
-            if self._version() != self.version or any(layer.isModified() for layer in layers):
-                message = tr(
-                    "{} was edited while this ran. Your edits are kept and nothing else was changed. Run it again."
-                )
-                raise QgsProcessingException(message.format(self.path.name))
+            before = _systems(self.connection)
             editing = [layer for layer in layers if layer.isEditable() and layer.rollBack()]
             with closing(sqlite3.connect(self.draft)) as draft:
                 draft.backup(self.connection)
+            moved = {name for name, system in _systems(self.connection).items() if before.get(name, system) != system}
         install_sidecars(self.draft, self.path)
-        self.draft.unlink()
+        # A layer keeps the CRS that it was loaded with, and so may QGIS's connection to the file.
+        systems = {name: QgsVectorLayer(layer_in(self.draft, name), "", "ogr").crs() for name in moved}
         for layer in layers:
             layer.removeSelection()
             layer.dataProvider().reloadData()
+            if (name := file_of(layer)[1] or REGIONS) in systems:
+                layer.setCrs(systems[name])
             layer.updateFields()
             layer.updateExtents()
             layer.reload()
             layer.triggerRepaint()
         for picture in _pictures_beside(self.path, context):
             picture.setDataSource(picture.source(), picture.name(), picture.providerType())
+            picture.setCrs(picture.dataProvider().crs())
         for layer in editing:
             layer.startEditing()

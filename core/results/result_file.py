@@ -23,7 +23,8 @@ from .storage import has_content, in_crs, is_package, read_table, reading, write
 from .user_tables import move_user_tables
 from .writing import write_raster
 
-RECORD, SNAPSHOTS = "floorgraph_record", "floorgraph_snapshots"
+# GDAL lists every table as a layer, unless its name starts like this.
+RECORD, SNAPSHOTS = "gpkgext_floorgraph_record", "gpkgext_floorgraph_snapshots"
 
 
 def read_result(path: Path) -> Result:
@@ -153,7 +154,10 @@ def _with_sheet(result: Result, folder: Path) -> Result:
 
 def _write_memory(package: Package, result: Result, folder: Path) -> None:
     digests = {name: package.digest(name) for name in package.tables() if name != SHEET}
-    for table, columns in {RECORD: "record, digests", SNAPSHOTS: "layer, deleted, shapes, cells"}.items():
+    for table, columns in {
+        RECORD: "record TEXT, digests TEXT",
+        SNAPSHOTS: "layer TEXT, deleted BOOLEAN, shapes BLOB, cells TEXT",
+    }.items():
         package.rows("DROP TABLE IF EXISTS {table}", table=table)
         package.rows(f"CREATE TABLE {{table}} ({columns})", table=table)
     package.rows("INSERT INTO {table} VALUES (?, ?)", result.record.to_json(folder), json.dumps(digests), table=RECORD)

@@ -61,7 +61,7 @@ def test_every_job_takes_a_dataclass_of_its_parameters(name):
 
 
 def test_a_results_layers_are_named_only_in_the_schema():
-    names = {*schema.OF_A_RESULT, schema.UNMATCHED} - {schema.EDGES}  # QGIS's 3D style has edges too
+    names = {*schema.OF_A_RESULT, schema.UNMATCHED} - {schema.EDGES, schema.SHEET}  # those have other senses too
     files = [path for folder in ("core", "processing_provider", "ui") for path in (ROOT / folder).rglob("*.py")]
     naming = {
         path.name

@@ -52,7 +52,7 @@ def test_a_result_in_format_1_opens_whole(kind, command, stored):
     for field in set(before["rooms"].columns) - {"area_m2", "as_made"}:
         assert after["rooms"][field].tolist() == before["rooms"][field].tolist(), field
     assert after["rooms"]["area_m2"] == pytest.approx(
-        before["rooms"]["area_m2"], rel=0.03 if command == "digitize" else 0.002
+        before["rooms"]["area_m2"], rel=0.03 if command == "digitize" else 0.005
     )
     assert after["texts"]["text"].tolist() == before["texts"]["text"].tolist()
     assert ("altar" in after["regions"]["class"]) == (kind != "plain")

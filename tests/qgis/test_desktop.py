@@ -21,7 +21,7 @@ def test_a_walk_through_the_plugin_in_the_qgis_window(tmp_path):
         "doors after the key": 0,
         "undo restores them": True,
         "rooms joined": True,
-        "classes offered": 11,
+        "classes offered": 12,
         "algorithms": 15,
         "unloaded": True,
     }

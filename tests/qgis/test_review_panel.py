@@ -146,3 +146,25 @@ def test_the_class_column_offers_every_class_and_takes_a_new_one(regions):
     assert "lift" in editor.completer().model().stringList()
     editor.setText("greenhouse")
     assert wrapper.value() == "greenhouse"
+
+
+def test_a_dismissed_problem_stays_dismissed(panel, regions, load, wait):
+    regions.selectByExpression("\"class\" = 'door'")
+    panel.set_class("wall")
+    counts = []
+    for _ in range(2):
+        panel.rebuild_button.click()
+        wait(panel.rebuild_button.isEnabled)
+        counts.append(sum(bool(item.problem) for item in panel.items))
+        panel.set_class(None)
+    assert counts[1] == counts[0] - 1 > 0
+
+
+def test_retraining_starts_from_a_corrected_edge_alone(panel, regions, load, wait, tmp_path):
+    edges = load("edges")
+    edge = next(edges.getFeatures('"confidence" IS NOT NULL'))
+    edges.startEditing()
+    edges.changeAttributeValue(edge.id(), edges.fields().indexOf("separate"), not edge["separate"])
+    panel.retrain_button.click()
+    wait(panel.retraining.isEnabled)
+    assert (len(list(tmp_path.glob("*.safetensors"))), edges.isModified()) == (1, False)
