@@ -40,7 +40,7 @@ INK_SAMPLES = 200_000
 
 
 def migrated(result: Result, path: Path, digests: dict[str, str]) -> Result:
-    layers = {name: with_edits(name, layer, REGIONS in result) for name, layer in result.layers.items()}
+    layers = {name: with_edits(name, layer) for name, layer in result.layers.items()}
     result = replace(result, layers=layers)
     result = replace(result, record=_record(result, path.resolve().parent))
     result = _with_part_of_sheet(result)
@@ -63,14 +63,13 @@ def _with_part_of_sheet(result: Result) -> Result:
     return replace(result, deleted={REGIONS: gaps}).with_settings(area=area)
 
 
-def with_edits(name: str, layer: Layer, in_a_result: bool = True) -> Layer:
+def with_edits(name: str, layer: Layer) -> Layer:
     if name == REGIONS:
         return marked(layer, SHAPE, _reshaped_regions(layer))
     if name not in ASSEMBLED:
         return layer.without(AS_MADE)
     if AS_MADE not in layer:
-        drawn = not in_a_result and "plan" not in layer
-        return marked(of_unknown_origin(layer), SHAPE, np.full(len(layer), drawn))
+        return of_unknown_origin(layer)
     notes = [json.loads(text or "{}") for text in layer.text(AS_MADE)]
     layer = of_unknown_origin(layer.without(AS_MADE))
     for field in (field for field in ASSEMBLED[name].fields if field in layer):

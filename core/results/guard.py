@@ -14,16 +14,18 @@ from rasterio.transform import Affine
 
 from ..base.errors import FloorgraphError
 from ..base.files import STAGING, file_digest
-from ..base.schema import EDGES, REGIONS, UNMATCHED
+from ..base.schema import EDGES, PAGE_PICTURE, REGIONS, UNMATCHED
 from ..geometry.arrays import Image
+from ..geometry.ground import moved
 from ..geometry.layers import Layer
 from ..sources.reading import Plan
 from . import format_1
 from .record import Source
-from .recutting import with_other_regions
+from .recutting import with_given_edges, with_other_regions
 from .result import Result
 from .result_file import read_result, write_result
 from .storage import check_writable, has_content, in_crs, is_package, require_closed, write_layers
+from .writing import write_raster
 
 SAME_PLACE = 0.5  # intersection over union of two layers' bounding boxes
 SAME_PROPORTIONS = 0.005  # a PDF's page is rounded to whole pixels
@@ -56,9 +58,10 @@ class Destination:
         held, source = self.held, self.held.record.source
         if (others := held.plans - {plan.name}) and not (source and source.is_own_copy(plan.path)):
             raise FloorgraphError(f"{self.name} holds another plan, {min(others)}. {ELSEWHERE}")
+        require_under(held, plan)
         if comes_from(held, plan):
             return held
-        if self._edited(held) or held.record.placed:
+        if _edited(held) or held.record.placed:
             raise FloorgraphError(
                 f"{self.name} was made from another picture called {plan.name}, and has your work on that one. "
                 "If this is a new drawing of the same floor, use `revise`. Otherwise choose another output."
@@ -67,23 +70,21 @@ class Destination:
 
     def for_result(self, result: Result, placing: bool = False) -> Result:
         """The result to build on, when one from another file is to go into this one."""
-        held = self.held
         if result.user_tables and self.is_file(result.user_tables.path):
             return result
         self.require_same_plan(result)
-        theirs = self._edited(held, unless_in=result)
-        staying = set(held.user_tables.names if held.user_tables else ()) - set(_users_tables(result))
-        sites = (held.record.site_layers & staying) if REGIONS in held else frozenset(staying)
-        elsewhere = REGIONS in held and (placing or not _lie_alike(held, result))
-        theirs = (theirs - staying) | (staying - sites if elsewhere else set())
+        held = self.held
+        staying = set(_users_tables(held)) - set(_users_tables(result))
+        # Layers that were in the file before any plan are the site's. The others were drawn over the plan as it lies.
+        sites = held.record.site_layers & staying if REGIONS in held else frozenset(staying)
+        left_behind = staying - sites if placing or not _lie_alike(held, result) else set()
+        at_stake = (_edited(held, unless_in=result) - staying) | left_behind
+        if at_stake and placing:
+            raise self._would_lose(at_stake)
+        if at_stake or not result.is_assembled:
+            return self._with_regions_of(result, at_stake)
         if held.record.placed and not (placing or result.record.placed):
-            if not result.is_assembled or theirs:
-                return self._with_regions_of(result, theirs)
             raise FloorgraphError(f"{self.name} is placed, and the input is not. {THAT_FILE}")
-        if not placing and (theirs or not result.is_assembled):
-            return self._with_regions_of(result, theirs)
-        if theirs:
-            raise self._would_lose(theirs)
         return result.with_record(site_layers=result.record.site_layers | sites)
 
     def require_same_plan(self, result: Result, in_same_place: bool = False) -> None:
@@ -99,11 +100,11 @@ class Destination:
         if in_same_place and not _share_a_place(held, result):
             raise self._lies_elsewhere()
 
-    def _with_regions_of(self, result: Result, theirs: set[str]) -> Result:
+    def _with_regions_of(self, result: Result, at_stake: set[str]) -> Result:
         """What this file holds goes on, with new regions. That loses nothing if the input has no other edits."""
-        held, ours = self.held, result.record
-        if result.is_assembled and self._edited(result, unless_in=held) - {REGIONS, UNMATCHED + REGIONS}:
-            raise self._would_lose(theirs)
+        held, ours, new = self.held, result.record, _edited(result, unless_in=self.held)
+        if result.is_assembled and new - {REGIONS, UNMATCHED + REGIONS}:
+            raise self._would_lose(at_stake)
         if held.is_assembled:
             result = self._over_held(result)
             record = replace(held.record, source=held.record.source or result.record.source)
@@ -117,7 +118,9 @@ class Destination:
             layers = {name: in_crs(layer, result.crs) for name, layer in held.layers.items()}
             held = replace(held, layers={**result.layers, **layers} if result.is_assembled else layers, record=ours)
         held = with_other_regions(held, result).with_record(revisions=self.held.record.revisions | ours.revisions)
-        return held if EDGES in held or EDGES not in result else held.with_layers({EDGES: result[EDGES]})
+        if EDGES in result and EDGES not in held:
+            return held.with_layers({EDGES: result[EDGES]})
+        return with_given_edges(held, result[EDGES]) if EDGES in new else held
 
     def _over_held(self, result: Result) -> Result:
         held = self.held
@@ -133,13 +136,6 @@ class Destination:
     def _lies_elsewhere(self) -> FloorgraphError:
         return FloorgraphError(f"{self.name} holds another plan, or lies elsewhere than these regions. {ELSEWHERE}")
 
-    @staticmethod
-    def _edited(result: Result, unless_in: Result | None = None) -> set[str]:
-        """The tables that have the user's work."""
-        others = unless_in.record.revisions if unless_in else frozenset()
-        names = {one.table for one in result.record.revisions if not any(other.includes(one) for other in others)}
-        return {name for name in names if name in result or name in _users_tables(result)}
-
     def _would_lose(self, tables: set[str]) -> FloorgraphError:
         return FloorgraphError(f"{self.name} has edits in {', '.join(sorted(tables))} that would be lost. {THAT_FILE}")
 
@@ -151,10 +147,16 @@ class Destination:
         more: Mapping[str, Layer] | None = None,
     ) -> None:
         """A format that takes a single layer gets `layer`."""
-        if is_package(self.path):
-            write_result(result, self.path, picture, more, self._require_untouched)
-        else:
+        if not is_package(self.path):
             write_layers(self.path, more or {layer: result[layer]})
+            if picture is not None:
+                write_raster(self.path.with_suffix(PAGE_PICTURE), picture, result.record.transform, result.crs)
+            return
+        tables = (*_users_tables(self.held), *_users_tables(result))
+        if taken := [name for name in tables if name.lower() in result]:
+            raise FloorgraphError(f"You have a layer called {taken[0]}, and a result needs that name. Rename it.")
+        stale = set(self.held.layers) - set(result.layers)
+        write_result(result, self.path, picture, more, stale, self._require_untouched)
 
     def _require_untouched(self) -> None:
         require_closed(self.path)
@@ -170,6 +172,23 @@ def comes_from(result: Result, plan: Plan) -> bool:
     if source is None or not source.fingerprints:
         return format_1.could_come_from(result, plan)
     return not set(source.fingerprints).isdisjoint(plan.fingerprints)
+
+
+def require_under(result: Result, plan: Plan) -> None:
+    """Regions that have no record of their picture can only be taken to lie in its coordinates."""
+    if result.record.source or REGIONS not in result:
+        return
+    regions = result[REGIONS] if result.record.placed else in_crs(result[REGIONS], plan.crs)
+    covered = shapely.box(*shapely.total_bounds(moved(regions.geometry, ~result.record.transform)))
+    if result.record.zoom is None or not (covered & plan.outline).area > SAME_PLACE * covered.area:
+        raise FloorgraphError(f"The regions do not lie over the plan {plan.name}, and do not tell how they were moved.")
+
+
+def _edited(result: Result, unless_in: Result | None = None) -> set[str]:
+    """The tables that have the user's work."""
+    others = unless_in.record.revisions if unless_in else frozenset()
+    names = {one.table for one in result.record.revisions if not any(other.includes(one) for other in others)}
+    return {name for name in names if name in result or name in _users_tables(result)}
 
 
 def _could_be_one(this: Source | None, that: Source | None) -> bool:

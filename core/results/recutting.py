@@ -20,7 +20,7 @@ from ..graph.partition import SEPARATE
 from ..regions.corrections import is_checked, is_checked_edge
 from ..rooms.enclosures import role_of
 from .carrying import overlapping_pairs, with_added, with_earlier_ids
-from .edits import EDITED, SHAPE, UNMOVED, has_values, is_edited, marked, noticed, unmarked
+from .edits import EDITED, SHAPE, UNMOVED, has_values, is_edited, marked, noticed, share_covered, unmarked
 from .result import Result
 
 NO_SHAPES = np.array([], object)
@@ -98,8 +98,11 @@ def with_edited_regions(result: Result, regions: Layer) -> Result:
 
 def with_other_regions(result: Result, other: Result) -> Result:
     """The regions of `other` take the corrections and added columns of those with the same shape."""
-    regions = other[REGIONS]
-    gaps = other.deleted.get(REGIONS, Layer(NO_SHAPES, crs=regions.crs))
+    regions, nothing = other[REGIONS], Layer(NO_SHAPES, crs=other.crs)
+    gaps, own_gaps = (one.deleted.get(REGIONS, nothing) for one in (other, result))
+    if len(own_gaps) and result.plans == other.plans:
+        regions = regions.rows(share_covered(polygonal(regions.geometry), own_gaps.geometry) < SAME_SHAPE)
+        gaps = replace(gaps, geometry=shapely.get_parts(shapely.union_all(np.r_[gaps.geometry, own_gaps.geometry])))
     result = replace(result, deleted={**result.deleted, REGIONS: gaps})
     if REGIONS not in result:
         return result.with_layers({REGIONS: regions})

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import shapely
 
 from ..base.errors import FloorgraphError
 from ..base.files import UNDECODED, require_file, shortened, whole_file
-from ..base.schema import OF_A_RESULT, OPENINGS, PAGE_PICTURE, REGIONS, REMADE, ROOMS, SHEET, WALLS
+from ..base.schema import ASSEMBLED, OF_A_RESULT, OPENINGS, PAGE_PICTURE, REGIONS, REMADE, ROOMS, SHEET, TEXTS, WALLS
 from ..geometry.arrays import Image
 from ..geometry.layers import Layer, filled
 from . import format_1
@@ -34,9 +34,9 @@ def read_result(path: Path) -> Result:
     with reading(path) as plain:
         with opened(plain) as package:
             digests = {name: package.digest(name) for name in package.tables() if name != SHEET}
-            names = [name for name in OF_A_RESULT if package.geometry_of(name)]
             stored = package.rows("SELECT record, digests FROM {table}", table=RECORD) if package.has(RECORD) else []
             snapshots = package.rows("SELECT * FROM {table}", table=SNAPSHOTS) if stored else []
+            names = _own_layers(package, {row[0] for row in snapshots} if stored else None)
         layers = {name: read_table(plain, name) for name in names}
     formats = [json.loads(row[0])["format"] for row in stored] + [
         *layers.get(SHEET, Layer(np.array([]))).numbers("format")
@@ -63,6 +63,17 @@ def read_result(path: Path) -> Result:
     return _with_edits(
         result, {(name, bool(deleted)): _layer(shapes, cells, crs) for name, deleted, shapes, cells in snapshots}
     )
+
+
+def _own_layers(package: Package, written: set[str] | None) -> list[str]:
+    """A layer of the user's may happen to have one of a result's names. `written` are known to be the result's."""
+    present = [name for name in OF_A_RESULT if package.geometry_of(name)]
+    if written is None:
+        written = set(present) if {REGIONS, ROOMS} <= set(present) else set()
+    telling = dict.fromkeys(ASSEMBLED, "plan") | {TEXTS: "text", SHEET: "picture"}
+    return [
+        name for name in present if name in written or name not in telling or telling[name] in package.columns(name)
+    ]
 
 
 def _with_edits(result: Result, snapshots: Mapping[tuple[str, bool], Layer]) -> Result:
@@ -94,15 +105,16 @@ def write_result(
     path: Path,
     picture: Image | None = None,
     more: Mapping[str, Layer] | None = None,
+    stale: Iterable[str] = (),
     last_check: Callable[[], None] = lambda: None,
 ) -> None:
-    """Over whatever `path` holds, whose other tables stay. `picture` goes beside it, and `more` layers into it."""
+    """Over whatever `path` holds, whose other tables stay unless `stale`. `picture` goes beside it, `more` into it."""
     tables, target = result.user_tables, path.resolve()
     start = target if has_content(target) else tables and tables.path
     with whole_file(path, last_check) as draft, writing(draft, path) as plain:
         result = _with_sheet(_with_picture(result, picture, draft, target), target.parent)
         if start:
-            _start_from(start, plain, result)
+            _start_from(start, plain, result, stale)
         write_tables(plain, {**result.layers, **(more or {})})
         with opened(plain) as package:
             if tables:
@@ -110,12 +122,11 @@ def write_result(
             _write_memory(package, result, target.parent)
 
 
-def _start_from(start: Path, plain: Path, result: Result) -> None:
+def _start_from(start: Path, plain: Path, result: Result, stale: Iterable[str]) -> None:
     copy_package(start, plain)
     with opened(plain) as package:
-        for name in set(OF_A_RESULT) - set(result.layers):
-            if package.geometry_of(name):
-                package.drop(name)
+        for name in stale:
+            package.drop(name)
         if (tables := result.user_tables) and tables.path != start:
             with opened(tables.path) as origin:
                 for name in tables.names:
@@ -131,7 +142,7 @@ def _with_picture(result: Result, picture: Image | None, draft: Path, target: Pa
         write_raster(draft.with_name(own.name), picture, result.record.transform, result.crs)
     elif source.picture and source.is_own_copy(source.picture) and source.picture.is_file():
         if source.picture.resolve() != own.resolve():
-            shutil.copy(source.picture, draft.with_name(own.name))
+            shutil.copyfile(source.picture, draft.with_name(own.name))
     else:
         return result
     return result.with_record(source=replace(source, picture=own))

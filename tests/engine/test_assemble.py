@@ -13,6 +13,7 @@ from floorgraph.core.base.roles import parse_roles
 from floorgraph.core.geometry.layers import Layer, stacked
 from floorgraph.core.rooms.assemble import Options, assemble
 from floorgraph.core.rooms.nibs import without_nibs
+from floorgraph.core.rooms.passages import TOUCHING_M
 from floorgraph.core.synthetic.plans import generate
 
 METRIC = Options(units_per_metre=100)
@@ -137,6 +138,8 @@ def test_routes_reach_every_room_that_doors_reach_and_cross_no_wall(seed):
     result = assemble(true_regions(plan), Options(units_per_metre=20))
     rooms, routes = result["rooms"], result["routes"]
     walls = shapely.union_all([shape for shape, _ in plan.shapes("wall", "window")] + [*result["walls"].geometry])
+    hairline = 20 * TOUCHING_M / 2  # rooms that are parted by less count as touching
+    walls = walls.buffer(-hairline, join_style="mitre").buffer(hairline, join_style="mitre")
     assert (
         shapely.length(
             shapely.intersection(routes.geometry, (walls & shapely.union_all(result["walls"].geometry)).buffer(-0.02))

@@ -5,7 +5,9 @@ import shutil
 import stat
 
 import numpy as np
+import pyogrio
 import pytest
+import shapely
 from PIL import Image
 from rasterio.transform import Affine
 
@@ -184,3 +186,30 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(result):
     assert link.is_symlink()
     assert set(column(result, "rooms", "level")) == {4}
     assert {stat.S_IMODE(path.stat().st_mode) for path in (result, result.with_suffix(".page.tif"))} == {0o600}
+
+
+@pytest.mark.parametrize("name", ["routes", "Walls", "texts"])
+def test_a_users_layer_that_has_a_results_name_is_left_alone(name, tmp_path):
+    site = tmp_path / "site.gpkg"
+    write_layers(tmp_path / "a.gpkg", {"regions": two_rooms()})
+    pyogrio.raw.write(
+        site, shapely.to_wkb([shapely.Point(25, 60, 7)]), [], [], layer=name, geometry_type="Point Z", crs="EPSG:4326"
+    )
+    before = sql(site, f"SELECT * FROM {name}")
+    run("classify", tmp_path / "a.gpkg", "--output", site)
+    assert sql(site, f"SELECT * FROM {name}") == before
+    assert_refused(f"You have a layer called {name}", "assemble", site, site)
+
+
+def test_a_deleted_region_stays_away_when_other_regions_come_in(tmp_path):
+    path = assembled(tmp_path / "a.gpkg")
+    write_layers(tmp_path / "b.gpkg", {"regions": two_rooms()})
+    sql(path, "DELETE FROM regions WHERE class = 'object'")
+    run("assemble", tmp_path / "b.gpkg", "--output", path)
+    assert "object" not in column(path, "regions", "class")
+
+
+def test_a_plan_is_not_read_into_regions_that_were_moved_off_it(result):
+    regions, bare = layers_of(result)["regions"], result.with_name("bare.gpkg")
+    assembled(bare, regions=Layer(moved(regions.geometry, on_the_map(70)), regions.columns, "EPSG:3067"))
+    assert_refused("do not lie over the plan", "digitize", result.with_suffix(".png"), bare)

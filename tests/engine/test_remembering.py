@@ -7,9 +7,12 @@ import shapely
 from drawn import DOOR, box, corrected, layer, layers_of, row_at, run, two_rooms
 from editing import assembled, column, on_the_map, points_file, reshape, sql, total_area, two_drawings, unmatched
 from floorgraph import api
+from floorgraph.core.base.locations import Location
+from floorgraph.core.commands.jobs.regions import labelled_layers
 from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.geometry.layers import stacked
 from floorgraph.core.results.storage import read_layer, write_layers
+from floorgraph.core.sheet import recognition
 
 
 @pytest.fixture
@@ -245,3 +248,26 @@ def test_a_void_is_no_room_and_no_way_out(tmp_path):
     assert (total_area(path), problems["problem"].tolist()) == (13.5, ["door that leads nowhere"])
     assert box(*DOOR).contains(problems.geometry[0])
     assert row_at(read_layer(path, "rooms"), 700, 400) == -1
+
+
+def test_training_gets_each_results_edges_even_through_a_copy_of_its_regions(open_plan, tmp_path):
+    sql(open_plan, "UPDATE edges SET separate = 1 WHERE source = 1 AND target = 4")
+    write_layers(copy := tmp_path / "copy.geojson", {"regions": read_layer(open_plan, "regions")})
+    _, edges = labelled_layers([tmp_path, Location(copy, copy_of=str(open_plan)), copy])
+    assert [one and np.nansum(one.numbers("separate")) for one in edges] == [1, 1, None]
+
+
+def test_texts_are_read_once_and_before_the_regions_are_classified(picture, tmp_path, monkeypatch):
+    readings, read_texts = [], recognition.read_texts
+    monkeypatch.setattr(recognition, "read_texts", lambda *given: readings.append(1) or read_texts(*given))
+    for _ in range(2):
+        run("digitize", picture, "--output", tmp_path / "a.gpkg")
+    names = column(tmp_path / "a.gpkg", "texts", "kind").count("name")
+    assert (readings, sum(column(tmp_path / "a.gpkg", "regions", "h_names"))) == ([1], names)
+    for option, count in (("--read-text", names), ("--no-read-text", 0)):
+        run("vectorize", picture, option, "--output", tmp_path / "b.gpkg")
+        assert (sum(column(tmp_path / "b.gpkg", "regions", "h_names")), [*layers_of(tmp_path / "b.gpkg")]) == (
+            count,
+            ["regions"],
+        )
+    assert names > 2

@@ -10,7 +10,7 @@ from ...geometry.layers import Layer
 from ...geometry.plans import with_ids
 from ...results import format_1
 from ...results.carrying import superseded
-from ...results.guard import Destination, comes_from
+from ...results.guard import Destination, comes_from, require_under
 from ...results.rebuilding import rebuilt
 from ...results.recutting import with_given_edges
 from ...results.result import Result
@@ -51,6 +51,7 @@ def _over_plan(result: Result, location: Location, page: int | None) -> tuple[Re
             "The regions are of several plans, and PLAN is one. Assemble them one at a time, or give no PLAN."
         )
     plan = plan_at(location, page, None if result.record.placed else result.crs)
+    require_under(result, plan)
     if not comes_from(result, plan):
         raise FloorgraphError(f"The regions were made from another picture than {location.path.name}.")
     return laid_under(result, plan, moving=False)
