@@ -81,6 +81,10 @@ def labelled_plans(plans: Path, name: str, split: str = "train") -> list[Labelle
         if "outline_slack_m" in options:  # only the middle of each room is surely floor
             truth = shapely.buffer(rooms, -options["outline_slack_m"] * scale, join_style="mitre")
             allowed = np.full(len(truth), FLOOR)
+        if options.get("bare_paper_is_outside"):
+            paper = shapely.union_all(truths["shape"][truths["plan"] == path.stem]).envelope
+            paper -= shapely.union_all(shapely.buffer(rooms, 2 * options["outline_slack_m"] * scale))
+            truth, allowed = np.r_[[paper], truth], np.r_[bits(["outside"]), allowed]
         found.append(
             LabelledPlan(path, truth, allowed, scale or rough_scale, scale is not None, path in held_out, rooms, loose)
         )

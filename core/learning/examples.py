@@ -108,7 +108,9 @@ def random_crop(example: Example, rng: np.random.Generator, size: int) -> Crop:
     shrunk = np.divide(source.shape[1::-1], small.shape[1::-1])
     method = cv2.INTER_CUBIC if coarse else cv2.INTER_LINEAR
     picture = _warp(stretched(small) if coarse and rng.random() < 0.7 else small, linear * shrunk, offset, size, method)
-    labels = _warp(example.labels[window], linear, offset, size, cv2.INTER_NEAREST, ANYTHING)
+    # Past a sheet with outside in its corner there is more outside. Blank paper would otherwise be seen only as floor.
+    beyond = int(example.labels[0, 0]) if not example.labels[0, 0] & bits(["room", "wall"]) else ANYTHING
+    labels = _warp(example.labels[window], linear, offset, size, cv2.INTER_NEAREST, beyond)
     if rng.random() < FREEHAND_SHARE:
         picture, labels = _freehand(picture, labels, rng)
     # Far from its usual size a drawing still tells its scale, but hardly its classes.

@@ -22,7 +22,7 @@ from .scores import Scores, evaluate, scores_of
 
 FEWEST_PLANS_TO_VALIDATE = 5  # with fewer, every plan is needed for learning
 VALIDATION_SHARE = 0.1
-MEMBERS, ENSEMBLE_FROM = 4, 5000  # fresh networks that vote, and the regions from which that is worth the wait
+MEMBERS, ENSEMBLE_FROM = 3, 5000  # fresh networks that vote, and the regions from which that is worth the wait
 OWN_PLANS = "own"  # the set that a model file lists the user's plans under
 # How long the default network trains, in regions seen and in steps.
 FRESH_REGIONS, FURTHER_REGIONS, FURTHER_STEPS = 1_900_000, 600_000, 300

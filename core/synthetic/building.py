@@ -310,7 +310,7 @@ def _columns_and_stubs(
         if chance.happens(pilasters):
             found.append(Point(border.line.coords[0]).buffer(size / 2, cap_style="square"))
         cell = cells[border.cells[0]]
-        if border.line.length > 8 and cell.shape.area > 80 and cell.use != "corridor" and chance.happens(0.3):
+        if border.line.length > 8 and cell.shape.area > 80 and cell.use != "corridor" and chance.happens(0.45):
             found += _fins(chance, border, cell, inner * chance.choice([1, 2]))
         if border.line.length > 3 and cell.use in ("living", "kitchen", "bedroom", "hall") and chance.happens(0.14):
             foot, ahead = (np.array(border.line.interpolate(border.line.length / 2 + d).coords[0]) for d in (0, 0.1))

@@ -97,6 +97,10 @@ class _Floor:
         local = (shapely.get_coordinates(self.room) - start) @ axes.T
         steps = symbol.width + chance.choice([0.01, 0.6, 1.3]), symbol.depth + chance.uniform(0.3, 1.3)
         low = local.min(0) + [chance.choice([0.01, 0.8, 1.5]), chance.uniform(0.8, 3)]
+        fins = [wall for wall in self.walls if wall[2] < 0.35]
+        if fins and chance.happens(0.6):  # a row in line with a stub of wall, where it looks most like more of it
+            fin = (sum(chance.choice(fins)[:2]) / 2 - start) @ axes[1] - symbol.depth / 2
+            low[1] += (fin - low[1]) % steps[1]
         places = np.stack(np.meshgrid(*map(np.arange, low, local.max(0) - 1, steps)), -1).reshape(-1, 2)
         for place in places[: 2 * MOST_IN_ROWS]:
             if len(self.fittings) < MOST_IN_ROWS:

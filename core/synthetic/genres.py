@@ -12,10 +12,10 @@ GENRES = {
     "as-built": 4,
     "thumbnail": 5,
     "campus map": 3,
-    "line map": 2,
-    "escape plan": 1.5,
+    "line map": 2.3,
+    "escape plan": 2.2,
     "directory": 2.5,
-    "occupancy grid": 0.5,
+    "occupancy grid": 0.8,
 }
 HOME_GENRES = {"drawing": 30, "thumbnail": 1.5, "line map": 1, "escape plan": 1}
 
@@ -58,7 +58,7 @@ def conventions_of(genre: str, chance: Chance, home: bool) -> Conventions:
     construction = replace(construction, leaf=leaf, windows=chance.happens(0.4))
     if genre == "escape plan":
         bold = replace(plain, outer_walls=Style.outer_walls, inner_walls=Style.inner_walls, lettering="none")
-        signs = chance.uniform(0.35, 0.8 if home else 1.3)
+        signs = chance.uniform(0.35, 1.0 if home else 1.4)
         return Conventions(replace(bold if chance.happens(0.35) else plain, signs=signs), construction, scale)
     ink = chance.weighted(
         {shade(chance.uniform(0, 60)): 5, shade(chance.uniform(60, 170)): 3, hue(chance, (0.2, 0.6)): 1}
@@ -68,7 +68,7 @@ def conventions_of(genre: str, chance: Chance, home: bool) -> Conventions:
         outer, solid = chance.choice([width, width, 2 * width, 0.3]), WallStyle("solid", ink)
         leaf = chance.choice(["none", "single", "double"])
         lines = Construction(width, outer, leaf, doors=chance.happens(0.6), windows=False)
-        large = max(plain.text_height, chance.uniform(0.25, 0.9))
+        large = max(plain.text_height, chance.uniform(0.25, 1.1))
         plain = replace(plain, outer_walls=solid, inner_walls=solid, wall_ink=ink, text_height=large, door_arc="solid")
         return Conventions(plain, lines, scale)
     walls = [WallStyle(chance.choice(["solid", "hollow", "filled"]), ink) for _ in range(2)]

@@ -47,12 +47,28 @@ def draw_insets(canvas: Canvas, chance: Chance, building: Building, strip: shape
 def _notes(canvas: Canvas, chance: Chance, building: Building, corner: Floats, size: Floats, style: Style) -> None:
     if chance.happens(0.2):
         canvas.fill_outline(box(*corner, *corner + size), hue(chance, (0.8, 0.97)))
-    canvas.stroke([box(*corner, *corner + size)], style.ink, style.pen * chance.choice([1, 2, 3]))
+    canvas.stroke([box(*corner, *corner + size)] * chance.happens(0.7), style.ink, style.pen * chance.choice([1, 2, 3]))
     height = min(style.text_height * chance.uniform(0.8, 1.5), size[0] / 12)
     for row, y in enumerate(np.arange(size[1] - 2 * height, height, -height * chance.uniform(1.7, 3.5))[:14]):
         words = " ".join(chance.choices(WORDS, k=6)).capitalize()[: int(size[0] / height * chance.uniform(0.6, 1))]
         canvas.write(
             words if row else chance.choice(HEADINGS), corner + (size[0] / 2, y), height, style.ink, style.font
+        )
+
+
+def _legend(canvas: Canvas, chance: Chance, building: Building, corner: Floats, size: Floats, style: Style) -> None:
+    """Swatches and symbols, which may be as large as small rooms."""
+    high = min(style.text_height * chance.uniform(1.5, 3.5), size[0] / 4)
+    for y in np.arange(0, size[1] - high, 1.5 * high):
+        swatch = shapely.box(*corner + (0, y), *corner + (high * chance.choice([1, 2]), y + high))
+        swatch = swatch.centroid.buffer(high / 2) if chance.happens(0.25) else swatch
+        canvas.fill(swatch, hue(chance, (0.3, 1)))
+        canvas.stroke(outlines(swatch), style.ink, style.pen * 1.5)
+        if chance.happens(0.5):
+            canvas.rule(swatch, style.ink, style.pen, high / chance.uniform(1.5, 5), chance.choice([0, 45, 90]))
+        text = " ".join(chance.choices(WORDS, k=3)).upper()[: int((size[0] - 2 * high) / style.text_height) + 1]
+        canvas.write(
+            text, corner + (size[0] / 2 + high, y + high / 2), min(style.text_height, high), style.ink, style.font
         )
 
 
@@ -126,7 +142,9 @@ def _side_view(canvas: Canvas, chance: Chance, building: Building, corner: Float
 INSETS: list[Callable[[Canvas, Chance, Building, Floats, Floats, Style], None]] = [
     _notes,
     _notes,
+    _legend,
     _caption,
+    _key_plan,
     _table,
     _key_plan,
     _side_view,

@@ -16,7 +16,7 @@ REMARKS = ("EXISTING WALL", "+21.35", "FIRE RATED 60", "see detail 4", "CH 2700"
 def draw_overlays(canvas: Canvas, chance: Chance, building: Building, style: Style) -> None:
     """Grid axes, roof and ceiling lines, escape routes, signs, tags and pen marks."""
     left, bottom, right, top = building.footprint.bounds
-    if chance.happens(1.3 * style.clutter):
+    if chance.happens(1.5 * style.clutter):
         _draw_grid(canvas, chance, building, style)
     for _ in range(2 * chance.happens(0.6 * style.clutter)):
         _draw_section_line(canvas, chance, building, style)
@@ -67,6 +67,11 @@ def _draw_grid(canvas: Canvas, chance: Chance, building: Building, style: Style)
     dash = chance.choice([0, 0.4, -0.6, -1.2, -chance.uniform(1.5, 3)])
     ink, pen = chance.choice([(style.faint_ink, 0.7), (style.ink, 1)]) if dash else (style.faint_ink, 0.6)
     canvas.stroke(axes, ink, style.pen * pen, dash)
+    if chance.happens(0.4):  # posts where the axes cross, outside the building
+        crossings = shapely.get_coordinates(shapely.node(shapely.multilinestrings(axes)))
+        posts, counts = np.unique(crossings, axis=0, return_counts=True)
+        posts = posts[(counts > 2) & ~shapely.dwithin(building.footprint, shapely.points(posts), 0.5)]
+        canvas.stroke([box(*post - 0.2, *post + 0.2) for post in posts], style.ink, style.pen * 1.5)
     radius = chance.uniform(0.25, 0.55)
     for number, (start, end) in enumerate(axes):
         bubble = end + radius * (end - start) / np.hypot(*(end - start))

@@ -157,7 +157,7 @@ def _sheet(chance: Chance, building: Building, style: Style, wear: bool) -> tupl
     margin = chance.uniform(1.8, 2.6) if style.dimensions or style.title_block else chance.uniform(0.2, 2)
     margin += chance.uniform(1, 5) * chance.happens(0.15 * wear)
     sheet = shapely.box(left - margin, bottom - margin - 1.4 * style.title_block, right + margin, top + margin)
-    if not chance.happens(0.3 * wear):
+    if not chance.happens(0.35 * wear):
         return sheet, None
     deep = chance.uniform(4, 9)
     beside = shapely.box(right + margin + 0.3, bottom, right + margin + deep, top)
