@@ -150,3 +150,12 @@ def test_edges_show_their_verdicts_and_the_results_own_tables_are_not_listed(loa
     assert [one.label() for one in edges.renderer().categories()] == ["separate rooms", "neighbours"]
     listed = qgs.QgsProviderRegistry.instance().querySublayers(str(result))
     assert not [one.name() for one in listed if "floorgraph" in one.name()]
+
+
+def test_a_later_page_that_is_loaded_as_a_layer_is_the_page_that_is_read(project, tmp_path):
+    path = str(tmp_path / "pages.tif")
+    gdal.Translate(path, str(SAMPLE_PLAN), srcWin=[0, 0, 200, 200])
+    gdal.Translate(path, str(SAMPLE_PLAN), creationOptions=["APPEND_SUBDATASET=YES"])
+    page = project.addMapLayer(qgs.QgsRasterLayer(f"GTIFF_DIR:2:{path}"))
+    regions = processing.run("floorgraph:vectorize", {"INPUT": page, "METHOD": "ink", "OUTPUT": TEMPORARY})["OUTPUT"]
+    assert (set(values(regions, "plan")), regions.extent()) == ({"pages-2"}, page.extent())
