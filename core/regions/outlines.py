@@ -20,6 +20,7 @@ SMALLEST_STEP_M = 0.04  # parallel sides closer than this are one
 SMALLEST_REVEAL_M = 0.1  # and the same, where one of them runs along an opening
 GENTLE_TURN = np.radians(42)
 PARALLEL = np.radians(14)
+QUARTER_TURNS = (1, 1j, -1, -1j)
 
 Points = np.ndarray  # complex
 
@@ -144,14 +145,17 @@ def main_axes(sides: list[Side]) -> list[complex]:
 
 
 def nearest_of(axis: complex, direction: complex) -> complex:
-    return axis * (1, 1j, -1, -1j)[round(phase(direction / axis) / (np.pi / 2)) % 4]
+    return axis * QUARTER_TURNS[round(phase(direction / axis) / (np.pi / 2)) % 4]
 
 
 def _squared(sides: list[Side], axes: list[complex]) -> list[Side]:
     """Turn sides onto the plan's axes, or square to a long neighbour, where that moves their ends very little."""
     firm = [index for index, side in enumerate(sides) if side.length > 0.8 and not side.curved]
     kept = set()
-    for index in [*firm, *(index for index in range(len(sides)) if index not in firm)]:
+    for place, index in enumerate([*firm, *sorted({*range(len(sides))} - {*firm})]):
+        if place == len(firm):  # a blurred corner must not pass for a side along another wing, or along the sheet's edge
+            followed = {sides[index].direction for index in firm}
+            axes = [axis for axis in axes if followed & {axis * turn for turn in QUARTER_TURNS}] or axes
         side = sides[index]
         neighbours = [sides[(index + step) % len(sides)] for step in (-1, 1, -2, 2)]
         choices = axes + [
