@@ -60,6 +60,8 @@ def take_predictions(layer: QgsVectorLayer, classified: QgsVectorLayer, title: s
                     "confidence": new["confidence"],
                     "checked": is_checked(feature),
                 }
+                verdicts = (name for name in (fields.HINT_ROOM, fields.HINT_VERDICTS) if index(name) >= 0)
+                values |= {name: new[name] for name in verdicts}
                 if not values["checked"]:
                     values["class"] = new["predicted"]
                     changed += feature["class"] != new["predicted"]
@@ -153,6 +155,15 @@ def add_divider(dividers: QgsVectorLayer, start: QgsPointXY, end: QgsPointXY, ti
     feature.setGeometry(QgsGeometry.fromMultiPolylineXY([[start, end]]))
     with one_step(dividers, title):
         dividers.addFeature(feature)
+
+
+def dismiss(problems: QgsVectorLayer, marker: int | None, title: str) -> None:
+    """A problem that is deleted stays so. It is saved at once, unless the user is editing that layer."""
+    editing = problems.isEditable()
+    with one_step(problems, title):
+        problems.deleteFeature(marker)
+    if not editing:
+        problems.commitChanges()
 
 
 def region_at(layer: QgsVectorLayer, point: QgsGeometry) -> int | None:

@@ -1,23 +1,14 @@
-from argparse import Namespace
-
+from ..base import schema
 from ..base.interface import Command, Kind, Parameter
 from ..base.progress import Progress
 from . import common
+from .options import ClassifyOptions
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from ..results.result import write_regions
-    from ..results.storage import in_crs, read_layer
+def run(options: ClassifyOptions, progress: Progress) -> None:
+    from .jobs.regions import classify_file
 
-    regions = read_layer(options.input, "regions")
-    edges = in_crs(read_layer(options.edges, "edges"), regions.crs) if options.edges else None
-
-    from ..classify.classify import classify
-    from ..classify.model import load_model
-
-    write_regions(
-        options.output, classify(regions, load_model(options.model or options.edition), edges, progress=progress)
-    )
+    classify_file(options, progress)
 
 
 COMMAND = Command(
@@ -25,7 +16,8 @@ COMMAND = Command(
     "Classify regions",
     common.STAGES,
     "Gives each region a class with a graph network, from its shape, its neighbours and its hints. "
-    "A region whose `class` you have changed or typed becomes `checked`, and keeps that class.",
+    "A region whose `class` you have changed or typed becomes `checked`, and keeps that class. "
+    "From a result to a GeoPackage, the whole result goes along, and its `edges` get the new verdicts.",
     (
         common.REGIONS,
         Parameter(
@@ -34,10 +26,11 @@ COMMAND = Command(
             "Edges",
             "The graph, perhaps edited. Built from the regions if not given.",
             optional=True,
-            layer="edges",
+            layer=schema.EDGES,
         ),
         *common.MODEL,
         common.NEW_REGIONS,
     ),
+    ClassifyOptions,
     run,
 )

@@ -1,18 +1,13 @@
-from argparse import Namespace
-
 from ..base.interface import Command, Kind, Parameter
 from ..base.progress import Progress
 from . import common
+from .options import TransferOptions
 
 
-def run(options: Namespace, progress: Progress) -> None:
-    from ..regions.corrections import transfer_labels
-    from ..results.result import write_regions
-    from ..results.storage import in_crs, read_layer
+def run(options: TransferOptions, progress: Progress) -> None:
+    from .jobs.regions import transfer_labels_file
 
-    regions = read_layer(options.input, "regions")
-    labels = in_crs(read_layer(options.labels, "truth"), regions.crs)
-    write_regions(options.output, transfer_labels(regions, labels, options.field, options.suggestions))
+    transfer_labels_file(options, progress)
 
 
 COMMAND = Command(
@@ -34,5 +29,6 @@ COMMAND = Command(
         ),
         common.NEW_REGIONS,
     ),
+    TransferOptions,
     run,
 )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from floorgraph.core.base.roles import parse_roles
 from floorgraph.core.geometry.layers import Layer, stacked
 from floorgraph.core.rooms.assemble import Options, assemble
 from floorgraph.core.rooms.nibs import without_nibs
+from floorgraph.core.rooms.passages import TOUCHING_M
 from floorgraph.core.synthetic.plans import generate
 
 METRIC = Options(units_per_metre=100)
@@ -84,7 +87,7 @@ def test_metres_are_null_without_a_scale_and_marked_when_estimated():
 
 def test_a_divider_splits_a_room_and_makes_no_wall():
     plain = assemble(two_rooms(), METRIC)
-    divided = assemble(two_rooms(), METRIC, {"dividers": layer([shapely.LineString([(320, -130), (320, -470)])])})
+    divided = assemble(two_rooms(), replace(METRIC, dividers=layer([shapely.LineString([(320, -130), (320, -470)])])))
     assert sorted(divided["rooms"]["area_m2"]) == pytest.approx([1.75 * 3.6, 2 * 3.6, 13.5])
     assert shapely.area(divided["walls"].geometry).sum() == pytest.approx(shapely.area(plain["walls"].geometry).sum())
     assert not len(divided["problems"])
@@ -135,6 +138,8 @@ def test_routes_reach_every_room_that_doors_reach_and_cross_no_wall(seed):
     result = assemble(true_regions(plan), Options(units_per_metre=20))
     rooms, routes = result["rooms"], result["routes"]
     walls = shapely.union_all([shape for shape, _ in plan.shapes("wall", "window")] + [*result["walls"].geometry])
+    hairline = 20 * TOUCHING_M / 2  # rooms that are parted by less count as touching
+    walls = walls.buffer(-hairline, join_style="mitre").buffer(hairline, join_style="mitre")
     assert (
         shapely.length(
             shapely.intersection(routes.geometry, (walls & shapely.union_all(result["walls"].geometry)).buffer(-0.02))
