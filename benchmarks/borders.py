@@ -1,4 +1,4 @@
-"""What the border network is worth: the same cells, joined by it, by a threshold on their outlines, and by the labels."""
+"""What the border network is worth: the same cells joined by it, by a threshold, and by the labels."""
 
 import functools
 from collections import Counter

@@ -23,8 +23,8 @@ STAGES = {
     "build_graph": "graph",
     "classify": "features and classes",
     "read_texts": "text",
-    "assemble": "assembly, with the text",
-    "write_layers": "writing",
+    "rebuilt": "assembly",
+    "write_result": "writing",
 }
 
 

@@ -14,6 +14,7 @@ from floorgraph.core.geometry.ground import moved
 from floorgraph.core.geometry.layers import Layer
 from floorgraph.core.hints.prediction import Reader
 from floorgraph.core.learning.examples import bits
+from floorgraph.core.regions.columns import caption_counts
 from floorgraph.core.regions.vectorize import Settings, vectorize
 from floorgraph.core.sources.reading import PIXELS, Plan, read_plan
 from floorgraph.core.sources.tone import dark_on_light
@@ -58,8 +59,8 @@ def cut_plans(plans: Path, work: Path, source: str, name: str, count: int, seed:
             sample.picture, sample.labels.pixels_per_metre * 2 ** rng.normal(0, SCALE_ERROR)
         )
         texts = sample.texts if rng.random() < READ_SHARE else None
-        regions = vectorize(Plan("", sample.picture), hints, Settings(buffered=source == "paper"), texts=texts)
-        found.append(CutPlan(regions, sample.labels))
+        regions = vectorize(Plan("", sample.picture), hints, Settings(buffered=source == "paper"))
+        found.append(CutPlan(regions.having(caption_counts(regions.geometry, texts)), sample.labels))
     return found
 
 

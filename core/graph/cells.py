@@ -49,7 +49,7 @@ class CellGraph:
         return self.regions.units_per_metre or 1.0
 
     def _total(self, values: np.ndarray) -> Floats:
-        return np.bincount(self.cell_of + 1, np.nan_to_num(values), len(self.ids) + 1)[1:]
+        return np.bincount(self.cell_of + 1, np.nan_to_num(values), len(self.ids) + 1)[1:].astype(float)
 
     @cached_property
     def _perimeters(self) -> Floats:
@@ -92,7 +92,7 @@ class CellGraph:
 
         def touching(name: str) -> Floats:
             pairs = np.unique(np.c_[self.cell_of[source] + 1, target][self.classes[target] == name], axis=0)
-            return np.bincount(pairs[:, 0], minlength=count + 1)[1:]
+            return np.bincount(pairs[:, 0], minlength=count + 1)[1:].astype(float)
 
         def on_sheet(values: np.ndarray) -> Floats:
             return np.full(count, values[indoors & (areas > 2)].sum() / max(np.sum(indoors & (areas > 2)), 1))

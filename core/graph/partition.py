@@ -9,15 +9,14 @@ from ..geometry.arrays import Floats, Geometries, Integers, Mask
 from ..geometry.coverage import Borders, holder_of
 from ..geometry.layers import Layer
 from ..regions.border_notes import border_values
+from ..regions.corrections import is_checked_edge
 
 SEPARATE = "separate"
 
 
 def corrected_edges(edges: Layer) -> Layer:
     """Those whose `separate` is the user's: ticked as `checked`, or other than was predicted."""
-    verdicts = edges.numbers(SEPARATE)
-    theirs = (edges.numbers("checked") > 0) | (verdicts != edges.numbers("predicted"))
-    return edges.rows(theirs & np.isfinite(verdicts) & (shapely.length(edges.geometry) > 0))
+    return edges.rows(is_checked_edge(edges) & (shapely.length(edges.geometry) > 0))
 
 
 def corrections_of(plan: Layer, edges: Layer | None) -> Layer:

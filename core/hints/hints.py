@@ -25,10 +25,3 @@ class Hints:
         for name in classes[1:]:
             total = cv2.add(total, self.probabilities[PLANES.index(name)])
         return np.ascontiguousarray(total)
-
-    def building_box(self) -> tuple[float, float, float, float] | None:
-        """Left, top, right and bottom of what is built, as shares of the picture's sides."""
-        built = cv2.compare(self.of("room", "lift", "porch", "stair"), 127, cv2.CMP_GT)
-        left, top, columns, rows = cv2.boundingRect(cv2.erode(built, None, iterations=2))
-        width, height = built.shape[::-1]
-        return (left / width, top / height, (left + columns) / width, (top + rows) / height) if columns else None

@@ -153,7 +153,9 @@ def _squared(sides: list[Side], axes: list[complex]) -> list[Side]:
     firm = [index for index, side in enumerate(sides) if side.length > 0.8 and not side.curved]
     kept = set()
     for place, index in enumerate([*firm, *sorted({*range(len(sides))} - {*firm})]):
-        if place == len(firm):  # a blurred corner must not pass for a side along another wing, or along the sheet's edge
+        if place == len(
+            firm
+        ):  # a blurred corner must not pass for a side along another wing, or along the sheet's edge
             followed = {sides[index].direction for index in firm}
             axes = [axis for axis in axes if followed & {axis * turn for turn in QUARTER_TURNS}] or axes
         side = sides[index]

@@ -1,6 +1,6 @@
 """From a plan to its regions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import shapely
@@ -17,7 +17,7 @@ from ..sources.reading import Plan
 from ..sources.tone import grey
 from . import paper
 from .cells import ink_cells
-from .columns import caption_counts, cell_columns, mean_hints
+from .columns import cell_columns, mean_hints
 from .cuts import cut, not_among, pasted
 from .hinted import hinted_regions
 from .room_cells import RoomCells
@@ -43,12 +43,8 @@ def vectorize(
     cuts: Geometries | None = None,
     corrected: Geometries | None = None,
     drawn: Geometries | None = None,
-    texts: Layer | None = None,
 ) -> Layer:
-    """Polygons that cover the sheet, cut along `cuts` and `corrected` outlines. Each `drawn` shape is one of them.
-
-    `texts` are boxes with a `text`. With hints, the regions count the room numbers and names among them.
-    """
+    """Polygons that cover the sheet, cut along `cuts` and `corrected` outlines. Each `drawn` shape is one of them."""
     settings = settings or Settings()
     if hints is not None:
         polygons, cells = _along_hints(Sheet(plan.picture, hints), settings)
@@ -79,7 +75,6 @@ def vectorize(
     if hints is not None:
         inside = shapely.point_on_surface(polygons)
         columns |= mean_hints(polygons, inside, plan, hints) | cell_columns(inside, cells)
-        columns |= caption_counts(polygons, texts and replace(texts, geometry=moved(texts.geometry, ~plan.transform)))
     # Rounding can make a hair-thin neck cross itself.
     return Layer(polygonal(moved(polygons, plan.transform)), columns, plan.crs)
 

@@ -90,7 +90,7 @@ def large_floor(chance: Chance, width: float, depth: float, trade: str) -> list[
 def hall(chance: Chance, width: float, depth: float) -> list[Cell]:
     """A library, workshop or auditorium: one large room, with perhaps a few small ones along its sides."""
     whole = (0.0, 0.0, _on_grid(width), _on_grid(depth))
-    cells = []
+    cells: list[Cell] = []
     for _ in range(chance.choice([0, 0, 1, 2])):
         left, deep = _on_grid(chance.uniform(0, width / 2)), _on_grid(chance.uniform(2.5, depth / 3 + 1))
         bottom = 0 if cells else whole[3] - deep

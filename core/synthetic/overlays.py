@@ -75,7 +75,7 @@ def _draw_grid(canvas: Canvas, chance: Chance, building: Building, style: Style)
     radius = chance.uniform(0.25, 0.55)
     for number, (start, end) in enumerate(axes):
         bubble = end + radius * (end - start) / np.hypot(*(end - start))
-        canvas.stroke([oval(*bubble, radius)], style.ink, style.pen)
+        canvas.stroke([bubble + oval(0, 0, radius)], style.ink, style.pen)
         canvas.write(str(number + 1), bubble, 0.8 * radius, style.ink, style.font)
 
 

@@ -22,6 +22,7 @@ from floorgraph.core.graph.partition import corrected_edges
 from floorgraph.core.hints.hints import PLANES
 from floorgraph.core.learning.labelled import labelled_graphs
 from floorgraph.core.learning.train import Options, train
+from floorgraph.core.regions.columns import caption_counts
 from floorgraph.core.regions.vectorize import vectorize
 from floorgraph.core.rooms.shapes import find_shapes
 from floorgraph.core.sources.reading import Plan
@@ -42,7 +43,8 @@ def cut(regions, degrees=0, strength=1.0, texts=None):
     picture, hints = painted(regions, degrees)
     outline, walled = hints.probabilities[PLANES.index("outline")], painted(open_floor(), degrees)[1].of("outline")
     outline[:] = np.maximum(outline * strength, walled)
-    return vectorize(Plan("flat", picture), hints, texts=texts)
+    found = vectorize(Plan("flat", picture), hints)
+    return found.having(caption_counts(found.geometry, texts))
 
 
 def judged(regions, odds):
