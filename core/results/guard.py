@@ -20,12 +20,12 @@ from ..geometry.ground import moved
 from ..geometry.layers import Layer
 from ..sources.reading import Plan
 from . import format_1
+from .pictures import write_raster
 from .record import Source
 from .recutting import with_given_edges, with_other_regions
 from .result import Result
 from .result_file import read_result, write_result
 from .storage import check_writable, has_content, in_crs, is_package, require_closed, write_layers
-from .writing import write_raster
 
 SAME_PLACE = 0.5  # intersection over union of two layers' bounding boxes
 SAME_PROPORTIONS = 0.005  # a PDF's page is rounded to whole pixels

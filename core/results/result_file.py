@@ -17,11 +17,11 @@ from ..geometry.layers import Layer, filled
 from . import format_1
 from .edits import marks, noticed, with_marks
 from .package import Package, copy_package, opened
+from .pictures import write_raster
 from .record import FORMAT, Record, Revision, picture_name
 from .result import Result, UserTables
 from .storage import has_content, in_crs, is_package, read_table, reading, write_tables, writing
 from .user_tables import move_user_tables
-from .writing import write_raster
 
 # GDAL lists every table as a layer, unless its name starts like this.
 RECORD, SNAPSHOTS = "gpkgext_floorgraph_record", "gpkgext_floorgraph_snapshots"

@@ -7,8 +7,8 @@ from ...geometry.arrays import Geometries
 from ...geometry.layers import Layer, filled
 from ...results.carrying import carry_features
 from ...results.guard import Destination
+from ...results.pictures import write_raster
 from ...results.storage import check_writable, write_layers
-from ...results.writing import write_raster
 from ...sources.window import part_of
 from ...walls.detect import detect_walls
 from ..options import DetectWallsOptions
