@@ -20,7 +20,8 @@ TILE, TILE_MARGIN = 1280, 192  # the margin is as far as the network looks in pr
 STRIP = 8000  # features at a time in the last step, which is three times as fast within the processor's cache
 PROBE = 320
 FIRST_GUESS = 384  # pixels across the sheet, which is about right for a flat
-MOST_PROBES, PROBED_PLACES = 5, 3
+MOST_PROBES, PROBED_PLACES = 5, 6
+WORTH_PROBING = 0.1  # of the best place's weight
 LARGE_SHEET = 700_000  # pixels at the working scale
 SETTLED_OCTAVES = 0.4
 MOST_WORKING_PIXELS = 60_000_000  # 46,000 m² of sheet
@@ -71,25 +72,28 @@ class Reader:
         zoom = FIRST_GUESS / max(picture.shape[:2])
         thumbnail = resized(picture, zoom)
         centres = _busiest(thumbnail) / zoom
-        zoom = _bounded(zoom / 2 ** self._octaves(thumbnail), picture)
+        zoom = _bounded(zoom / 2 ** self.network.octaves(self._encoded(_padded(stretched(thumbnail)))).item(), picture)
         for _ in range(MOST_PROBES):
-            # On a large sheet more probes cost little, and one spot may mislead.
+            # On a large sheet more probes cost little, and the busiest spot may be its title block.
             large = picture.shape[0] * picture.shape[1] * zoom**2 > LARGE_SHEET
-            corners = np.clip(
-                centres - PROBE / zoom / 2, 0, np.maximum(np.array(picture.shape[:2]) - PROBE / zoom, 0)
-            ).astype(int)
-            windows = [
-                picture[row:, column:][: int(PROBE / zoom), : int(PROBE / zoom)]
-                for row, column in corners[: None if large else 1]
-            ]
-            octaves = np.mean([self._octaves(resized(window, zoom)) for window in windows])
-            zoom = _bounded(zoom / 2**octaves, picture)
-            if abs(octaves) < SETTLED_OCTAVES / (3 if large else 1):
+            side = int(PROBE / zoom)
+            corners = np.clip(centres - side / 2, 0, np.maximum(np.array(picture.shape[:2]) - side, 0)).astype(int)
+            windows = [picture[row:, column:][:side, :side] for row, column in corners[: None if large else 1]]
+            probes = [self._encoded(_padded(stretched(resized(window, zoom)))) for window in windows]
+            weights = np.array([self._built_share(probe) for probe in probes]) if large else np.ones(1)
+            octaves = np.average([self.network.octaves(probe).item() for probe in probes], weights=weights)
+            zoom, before = _bounded(zoom / 2**octaves, picture), zoom
+            if abs(np.log2(zoom / before)) < SETTLED_OCTAVES / (3 if large else 1):
                 break
+            centres = centres[weights >= WORTH_PROBING * weights.max()] if large else centres
         return float(WORKING_SCALE / zoom)
 
-    def _octaves(self, picture: Image) -> float:
-        return self.network.octaves(self._encoded(_padded(stretched(picture)))).item()
+    def _built_share(self, levels: list[torch.Tensor]) -> float:
+        """How much a probe shows of a floor plan: its doors, and its floors where it has none."""
+        logits = self.network.logits(self.network.decode(levels))[0, :, ::4, ::4].float()
+        classes = self.network.architecture.classes
+        shares = dict(zip(classes, logits[: len(classes)].softmax(0).mean((1, 2)).tolist(), strict=True))
+        return shares["door"] + shares["swing"] / 4 + 0.003 * shares["room"] + 1e-6
 
     def _encoded(self, picture: Image) -> list[torch.Tensor]:
         batch = torch.from_numpy(np.ascontiguousarray(rgb(picture))[None]).to(self.device)
@@ -135,8 +139,8 @@ def _busiest(thumbnail: Image) -> np.ndarray:
         detail = cv2.blur(detail, (FIRST_GUESS // 5,) * 2, borderType=cv2.BORDER_CONSTANT)
     places: list[tuple] = []
     busiest = detail.max()
-    while len(places) < PROBED_PLACES and (not places or detail.max() > 0.6 * busiest):
+    while len(places) < PROBED_PLACES and (not places or detail.max() > 0.25 * busiest):
         row, column = np.unravel_index(detail.argmax(), detail.shape)
         places.append((row, column))
-        cv2.circle(detail, (int(column), int(row)), FIRST_GUESS // 6, 0, cv2.FILLED)
+        cv2.circle(detail, (int(column), int(row)), FIRST_GUESS // 8, 0, cv2.FILLED)
     return np.array(places)
