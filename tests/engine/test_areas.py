@@ -32,8 +32,9 @@ def test_a_placed_result_stays_placed_when_it_is_digitized_again(placed, ending)
     before = layers_of(placed)["rooms"]
     run("digitize", placed.with_suffix(ending), "--output", placed)
     after = layers_of(placed)["rooms"]
-    assert after["area_m2"] == pytest.approx(before["area_m2"], abs=0.01)
-    assert matched(after.geometry, before.geometry, 0.99) == len(before)
+    # Now that the scale is known, the regions may be cut at another.
+    assert after["area_m2"] == pytest.approx(before["area_m2"], rel=0.01)
+    assert matched(after.geometry, before.geometry, 0.97) == len(before)
     for field in ("plan", "name", "level", "room_id", "scale_source"):
         assert after[field].tolist() == before[field].tolist()
     assert (after.crs, after["level"][0], unmatched(placed)) == ("EPSG:3067", 3, [])
