@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from rasterio.transform import Affine
 
 from drawn import layers_of, run
-from editing import on_the_map, points_file, reshape, sql, unmatched
+from editing import column, on_the_map, points_file, reshape, sql, unmatched
 from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.geometry.ground import moved
 
@@ -36,7 +36,7 @@ class User(RuleBasedStateMachine):
         rooms, regions = layers["rooms"], layers["regions"]
         self.areas = dict(zip(rooms["room_id"].tolist(), rooms["area_m2"], strict=True))
         self.values = {number: {"level": None} for number in self.areas}
-        self.openings = len(layers["openings"])
+        self.openings = layers["openings"]["width_m"].tolist()
         self.furniture = shapely.point_on_surface(regions.geometry[regions["class"] == "object"])
         self.outside = regions.geometry[regions["class"] == "outside"][0]
         self.classes = {}
@@ -66,15 +66,15 @@ class User(RuleBasedStateMachine):
         sql(self.path, "DELETE FROM rooms WHERE room_id = ?", number := self.pick(row))
         del self.areas[number], self.values[number]
 
-    @precondition(lambda self: self.openings > 1)
+    @precondition(lambda self: len(self.openings) > 1)
     @rule(row=rows)
     def delete_an_opening(self, row):
         sql(
             self.path,
             "DELETE FROM openings WHERE fid = (SELECT fid FROM openings LIMIT 1 OFFSET ?)",
-            row % self.openings,
+            row % len(self.openings),
         )
-        self.openings -= 1
+        self.openings = column(self.path, "openings", "width_m")
 
     @rule(row=rows, name=st.sampled_from(["stair", "altar"]))
     def correct_a_region(self, row, name):
@@ -130,7 +130,8 @@ class User(RuleBasedStateMachine):
         points = moved(np.array([*self.classes], object), self.transform)
         found = holder_of(layers["regions"].geometry, points)
         assert np.r_[layers["regions"]["class"], [None]][found].tolist() == [*self.classes.values()]
-        assert (len(layers["openings"]), rooms.crs, unmatched(self.path)) == (self.openings, self.crs, [])
+        assert sorted(layers["openings"]["width_m"]) == pytest.approx(sorted(self.openings), abs=0.005)
+        assert (rooms.crs, unmatched(self.path)) == (self.crs, [])
 
 
 def test_no_order_of_edits_and_commands_loses_an_edit_or_changes_an_area(picture, tmp_path):
