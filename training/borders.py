@@ -3,12 +3,12 @@
 import numpy as np
 import shapely
 
-from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.geometry.arrays import Floats, Geometries
+from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.geometry.overlap import overlaps
 from floorgraph.core.graph.cells import CellGraph
+from floorgraph.core.learning.examples import bits
 
-from .regions import allowed_shares
 from .sets import LabelledPlan
 
 MOSTLY, HARDLY = 0.6, 0.25  # shares of a cell that lies in one true room, and of one that lies in none
@@ -27,8 +27,9 @@ def true_separation(cells: CellGraph, polygons: Geometries, plan: LabelledPlan) 
     shares = covered / np.bincount(cell, areas, count)[:, None]
     room = np.where(shares.sum(1) < HARDLY, -1, shares.argmax(1))
     clear = (room < 0) | (shares.max(1) > MOSTLY)
-    allowed = allowed_shares(polygons[inside], plan)
-    surely_outside = allowed[:, CLASSES.index("outside")] - allowed[:, CLASSES.index("room")]
+    surely_outside = np.r_[plan.allowed & bits(["outside", "room"]) == bits(["outside"]), False][
+        holder_of(plan.shapes, shapely.point_on_surface(polygons[inside]))
+    ]
     outdoors = np.bincount(cell, areas * surely_outside, count) > MOSTLY * np.bincount(cell, areas, count)
     told = (np.maximum(room[first], room[second]) >= 0) + 0.2 * (outdoors[first] & outdoors[second])
     # A mistake costs a room where the smaller side is of some size, and next to nothing where it is a scrap.

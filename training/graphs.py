@@ -77,6 +77,7 @@ def train_graphs(edition: str, plans: Path, work: Path, seed: int, log: Log = pr
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         list(pool.map(_prepare, *zip(*jobs, strict=True)))
     prepared = [pair for job in jobs for pair in _prepared(*job)]
+    log(f"{edition}: {len(prepared)} plans are cut")
     # Only invented plans are remembered, so that the file holds nothing of anyone's drawings.
     invented = [pair for job in jobs if job[3] == GENERATED and job[2] not in WITHOUT_HINTS for pair in _prepared(*job)]
     torch.manual_seed(seed)

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..base.classes import CLASSES
 from ..base.fields import HINT_AREA, HINT_INK
+from ..graph.blocks import block_features
 from ..graph.cells import CellGraph
 from ..graph.graph import RegionGraph
 from ..graph.spaces import space_features
@@ -47,6 +48,7 @@ def features(graph: RegionGraph, kind: str) -> tuple[dict[str, np.ndarray], dict
         "log_area_m2": np.log(graph.moments.area / metre**2) / 3,
         "log_width_m": np.log(2 * graph.moments.area / graph.perimeters / metre) / 2,
         **space_features(graph),
+        **block_features(graph),
         "has_hints": present,
     }
     nodes = graph.rich_features | {name: np.where(present, values, 0) for name, values in hinted.items()}
