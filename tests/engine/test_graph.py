@@ -104,4 +104,4 @@ def test_an_edge_that_names_a_missing_region_is_refused():
 def test_hints_are_dropped_where_a_region_has_been_reshaped(result):
     regions = read_layer(result, "regions")
     regions.geometry[5] = regions.geometry[5].buffer(3)
-    assert np.flatnonzero(np.isnan(build_graph(regions).hints[:, 0])).tolist() == [5]
+    assert np.flatnonzero(np.isnan(build_graph(regions).hints["h_wall"])).tolist() == [5]

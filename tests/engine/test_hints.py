@@ -1,11 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 
 from drawn import box, flat
 from floorgraph.core.base.classes import CLASSES
 from floorgraph.core.classify.model import load_model
 from floorgraph.core.hints import prediction
+from floorgraph.core.hints.network import Architecture, HintNetwork
 from floorgraph.core.learning.examples import ANYTHING, KNOWN, SET, bits, labelled_example, random_crop
 from floorgraph.core.learning.hint_trainer import class_loss
 from floorgraph.core.synthetic.plans import generate
@@ -57,8 +62,30 @@ def test_a_crops_labels_stay_on_its_picture(plan, seed):
 
 def test_an_outline_is_known_in_labelled_rooms_and_set_along_their_edges():
     room = box(100, 100, 300, 260)
-    example = labelled_example(np.full((360, 400), 255, np.uint8), [(room, bits(["room"]))], 50, rooms=np.array([room]))
+    example = labelled_example(np.full((360, 400), 255, np.uint8), [(room, bits(["room"]))], 36, rooms=np.array([room]))
     row = example.labels[180]
-    assert np.flatnonzero(row & SET["outline"]) == pytest.approx([*range(97, 104), *range(297, 304)], abs=1)
+    assert np.flatnonzero(row & SET["outline"]) == pytest.approx([*range(97, 103), *range(297, 303)], abs=0)
     assert (row[97:303] & KNOWN["outline"]).all()
     assert not (row[:90] & KNOWN["outline"]).any()
+
+
+def test_a_hint_network_in_model_format_1_still_gives_hints(tmp_path):
+    torch.manual_seed(0)
+    network = HintNetwork(Architecture(CLASSES[:11], (), (2, 4))).eval()
+    stored = Path(__file__).with_name("stored") / "format-1.safetensors"
+    with safe_open(stored, "pt") as file:
+        tensors = load_file(stored) | {f"hints.{name}": tensor for name, tensor in network.state_dict().items()}
+        save_file(tensors, tmp_path / "own.safetensors", file.metadata())
+    model = load_model(tmp_path / "own.safetensors")
+    hints = model.reader.hints(flat().picture, 70)
+    assert torch.equal(model.hint_network.classes.weight, network.classes.weight)
+    assert hints.probabilities[: len(CLASSES)].sum(0, dtype=int) == pytest.approx(255, abs=6)
+    assert not hints.of("void").any()
+    assert (hints.of("outline") >= hints.of("wall")).all()
+
+
+def test_a_shipped_model_records_what_it_learnt_from():
+    default, open_edition = (load_model(edition) for edition in ("default", "open"))
+    assert default.plans["kth"]
+    assert set(open_edition.plans) == {"generated", "cis", "supelec", "malls"}
+    assert default.hint_network.architecture == open_edition.hint_network.architecture == Architecture()
