@@ -12,7 +12,7 @@ from ..geometry.coverage import holder_of
 from ..geometry.ground import moved
 from ..geometry.layers import Layer
 from ..hints.hints import Hints
-from ..sheet.captions import kind_of
+from ..sheet.captions import kinds_of
 from ..sheet.vocabulary import load_vocabulary
 from ..sources.reading import Plan
 from ..sources.tone import grey
@@ -49,8 +49,7 @@ def caption_counts(polygons: Geometries, texts: Layer | None) -> dict[str, Integ
     texts, vocabulary = texts or Layer(np.array([], object)), load_vocabulary()
     texts = texts.rows(texts.text("text").astype(bool) & (shapely.area(texts.geometry) > 0))
     words, region = texts.text("text"), holder_of(polygons, shapely.centroid(texts.geometry))
-    pairs = zip(words, texts.text("kind") == "dimension", strict=True)
-    kinds = np.array([kind_of(word, ruled, vocabulary) for word, ruled in pairs], object)
+    kinds = kinds_of(words, texts.text("kind") == "dimension", vocabulary)
     _, word, repeats = np.unique(words.astype(str), return_inverse=True, return_counts=True)
     chosen = {fields.HINT_NUMBERS: (kinds == "number") & (repeats[word] == 1), fields.HINT_NAMES: kinds == "name"}
     return {name: np.bincount(region[rows] + 1, minlength=len(polygons) + 1)[1:] for name, rows in chosen.items()}

@@ -15,7 +15,7 @@ from ..geometry.ground import local_frame, moved, unit_of
 from ..geometry.layers import Layer, filled, stacked
 from ..geometry.plans import each_plan, polygonal
 from ..graph.graph import RegionGraph, build_graph
-from ..sheet.captions import Caption, captions, kind_of
+from ..sheet.captions import Caption, captions, kinds_of
 from ..sheet.vocabulary import Vocabulary, load_vocabulary
 from . import scale as scales
 from .centre_lines import centre_lines
@@ -138,8 +138,7 @@ class Assembly:
             area = shapely.box(*shapely.total_bounds(built)).buffer(TEXT_MARGIN_M, join_style="mitre")
             texts = self.options.read_texts(texts, moved(np.array([area]), ~shapes.frame)[0], 1 / unit_of(shapes.frame))
         texts = texts.rows(texts.text("text").astype(bool) & (shapely.area(texts.geometry) > 0))
-        pairs = zip(texts.text("text"), texts.text("kind"), strict=True)
-        kinds = np.array([kind_of(word, kind == "dimension", self.options.vocabulary) for word, kind in pairs], object)
+        kinds = kinds_of(texts.text("text"), texts.text("kind") == "dimension", self.options.vocabulary)
         return texts.having({"text": texts.text("text"), "kind": kinds, "confidence": texts.numbers("confidence")})
 
     def _captions(self, rooms: Geometries) -> tuple[Integers, list[Caption]]:

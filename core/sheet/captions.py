@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import shapely
 
-from ..geometry.arrays import Geometries, Integers, Names
+from ..geometry.arrays import Geometries, Integers, Mask, Names
+from .numbering import number_in, numberings, pattern_of
 from .vocabulary import Vocabulary
 
 SQUARE_FOOT = 0.09290304
@@ -28,6 +29,16 @@ class Caption:
     numbers: list[str] = field(default_factory=list)
     areas: list[float] = field(default_factory=list)  # square metres
     type: str | None = None
+
+
+def kinds_of(texts: Names, on_a_line: Mask, vocabulary: Vocabulary) -> Names:
+    """`kind_of` each text on one sheet, except that whatever follows the sheet's numbering is a number."""
+    patterns = numberings(texts)
+    kinds = [
+        "number" if pattern_of(text) in patterns else kind_of(text, ruled, vocabulary)
+        for text, ruled in zip(texts, on_a_line, strict=True)
+    ]
+    return np.array(kinds, object)
 
 
 def kind_of(text: str, on_a_line: bool, vocabulary: Vocabulary) -> str:
@@ -59,14 +70,18 @@ def captions(
         elif kinds[index] == "area":
             caption.areas.append(_value(text))
         if kinds[index] == "number":
-            caption.numbers.append(NUMBER.fullmatch(text)[1])  # type: ignore[index]
+            usual = NUMBER.fullmatch(text)
+            caption.numbers.append(usual[1] if usual else number_in(text) or text)
         elif kinds[index] == "name":
             name = re.sub(r"\s*\d[\d'\".,/ -]*[x×*].*", "", AREA.sub("", text), flags=re.I).strip(" :=(,-")
             if numbered := re.fullmatch(r"(\D{3,}?)\s+([A-Z]?\d{3,5}[A-Z]?)", name):
                 name = numbered[1]
                 caption.numbers.append(numbered[2])
             lines[room[index]].append((shapely.get_coordinates(boxes[index]), name))
+    patterns = numberings(texts)
     for caption, own in zip(found, lines, strict=True):
+        # Beside a number of the sheet's own kind, any other is a code: of a door, a finish or a fire rating.
+        caption.numbers = [number for number in caption.numbers if pattern_of(number) in patterns] or caption.numbers
         caption.names = list(dict.fromkeys(_blocks(own, vocabulary)))
         caption.type = next(filter(None, map(vocabulary.type_of, caption.names)), None)
     _drop_stray_numbers(found)

@@ -11,7 +11,7 @@ from floorgraph.core.geometry.coverage import holder_of
 from floorgraph.core.results.storage import read_layer, write_layers
 from floorgraph.core.rooms.assemble import Options, assemble
 from floorgraph.core.rooms.scale import from_printed_areas
-from floorgraph.core.sheet.captions import kind_of
+from floorgraph.core.sheet.captions import kind_of, kinds_of
 from floorgraph.core.sheet.numbers import parted
 from floorgraph.core.sheet.spelling import mended
 from floorgraph.core.sheet.vocabulary import load_vocabulary, read_words
@@ -60,6 +60,21 @@ def test_names_tell_their_types(name, expected):
 )
 def test_areas_and_dimensions_are_not_names(text, kind):
     assert kind_of(text, False, load_vocabulary()) == kind
+
+
+@pytest.mark.parametrize("pattern", ["A:24{}", "1.0{}", "{}", "13{} +38,53", "20{} B"])
+def test_texts_that_count_upwards_are_room_numbers_even_in_a_box(pattern):
+    texts = np.array([pattern.format(count) for count in range(1, 6)], object)
+    assert set(kinds_of(texts, np.ones(5, bool), load_vocabulary())) == {"number"}
+
+
+@pytest.mark.parametrize(
+    ("texts", "kind"),
+    [(["12.1", "12.2", "12.1", "12.2", "8.4", "21.7"], "area"), (["1200", "3600", "1201", "2400", "900"], "dimension")],
+)
+def test_measures_that_happen_to_be_close_are_no_numbering(texts, kind):
+    ruled = np.full(len(texts), kind == "dimension")
+    assert set(kinds_of(np.array(texts, object), ruled, load_vocabulary())) == {kind}
 
 
 def test_one_spoilt_letter_is_mended_and_other_words_are_left_alone():
