@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from floorgraph.core.classify.model import model_path, save_model
+from floorgraph.core.classify.model import load_model, model_path, save_model
 
 from .examples import source_of
 from .graphs import train_graphs
@@ -20,6 +20,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--slowdown", type=float, default=1, help="a factor on the recipe's minutes, for a slower device"
     )
+    parser.add_argument("--further", action="store_true", help="start from the shipped hint networks, not ImageNet's")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     plans, work, editions = options.shared / "plans", options.work, RECIPE["editions"]
@@ -29,9 +30,10 @@ if __name__ == "__main__":
     for name, settings in RECIPE["rounds"].items():
         if not all((work / f"{edition}.{name}.safetensors").exists() for edition in editions):
             sources = {source: source_of(plans, work, source) for own in editions.values() for source in own["shares"]}
-            networks = {
-                edition: hint_network(work, edition, earlier) if earlier else pretrained() for edition in editions
-            }
+            if earlier:
+                networks = {edition: hint_network(work, edition, earlier) for edition in editions}
+            else:
+                networks = {one: load_model(one).hints_from() if options.further else pretrained() for one in editions}
             train_round(networks, sources, name, 60 * settings["minutes"] * options.slowdown, work, options.seed, log)
         earlier = name
     for edition in editions:

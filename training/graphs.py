@@ -33,6 +33,7 @@ from .sets import labelled_plans
 MOST_REGIONS = 1500  # a plan that noise has shattered would outweigh a dozen others
 BATCH, RATE, BLINDNESS, DEFERENCE = 10, 4e-3, 0.04, 0.12
 BORDER_SCHEDULE = Schedule(epochs=30, rate=3e-3, batch=16, patience=0)
+JOINED_ODDS = 2.0  # a factor on the finished network's odds, chosen on validation: a spare border invents a room
 EMPHASIS = np.array([{"wall": 1.5, "door": 2.5, "window": 2.5}.get(name, 1.0) for name in CLASSES])
 
 Log = Callable[[str], None]
@@ -124,6 +125,7 @@ def _border_network(
     classifier = Classifier("default", BORDERS, VERDICTS, [[*part] for part in pairs[0][0].features()[:2]])
     classifier.fit_scaling(joined([lesson.graph for lesson in lessons]))
     curve = fit(classifier, lessons, [], BORDER_SCHEDULE, np.random.default_rng(seed))
+    classifier.body.get_parameter("head.bias").data[VERDICTS.index("joined")] += np.log(JOINED_ODDS)
     taught = sum(int((lesson.weights > 0).sum()) for lesson in lessons)
     log(f"borders: {taught} of them, loss {curve.training_loss[-1]:.3f}")
     return BorderModel(classifier, remembered([lesson.graph for _, lesson in labelled(invented[:30])], []))

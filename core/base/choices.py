@@ -1,8 +1,8 @@
 """The names that users choose among. Both halves read this, so it needs only the standard library."""
 
 EDITIONS = {
-    "default": "Default: the most accurate. Non-commercial use only (trained on CubiCasa5K and CVC-FP)",
-    "open": "Open: commercial use allowed (trained on generated plans and Floor Plan CIS, CC BY 4.0)",
+    "default": "Default: the most accurate. Non-commercial use only (trained on CubiCasa5K, CVC-FP and KTH)",
+    "open": "Open: commercial use allowed (trained on generated plans, and on sets under CC BY 4.0 and MIT)",
 }
 METHODS = {
     "hints": "Ink and hints: closes open doorways",

@@ -15,7 +15,7 @@ from ..graph.graph import RegionGraph, build_graph
 from ..regions.corrections import with_predictions
 from .borders import separation, verdict_columns
 from .classifier import Classifier
-from .model import Model, load_model
+from .model import Model
 
 
 def predict(graph: RegionGraph, classifier: Classifier) -> tuple[Names, Floats]:
@@ -47,8 +47,7 @@ def classify(
         predicted[rows], confidence[rows] = predict(found, model.classifier)
         if whole.cells.any():
             cells = CellGraph(whole, with_predictions(plan, predicted[rows], confidence[rows]).classes())
-            judge = model.borders or load_model(model.edition).borders
-            odds = separation(cells, judge.classifier) if judge else cells.outline_strengths
+            odds = separation(cells, model.borders_from().classifier)
             for name, values in verdict_columns(cells, odds).items():
                 verdicts[name][rows] = values
         progress(rows[-1] / len(regions), "")

@@ -88,7 +88,9 @@ def _along_hints(sheet: Sheet, settings: Settings) -> tuple[Geometries, RoomCell
     polygons, outlines = (
         shapely.transform(part, lambda points: points / sheet.size * size) for part in (polygons, cells.polygons)
     )
-    return shapely.coverage_simplify(polygons, IN_LINE), cells._replace(polygons=outlines)
+    # Where three lines cross they may leave a face so small that this rounding makes a point of it.
+    polygons = polygonal(polygons)
+    return shapely.coverage_simplify(polygons[shapely.area(polygons) > 0], IN_LINE), cells._replace(polygons=outlines)
 
 
 def _along_ink(plan: Plan, settings: Settings) -> Geometries:
