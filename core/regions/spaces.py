@@ -5,11 +5,13 @@ import numpy as np
 import shapely
 
 from ..geometry.arrays import Floats, Geometries, Image, Mask
+from ..sheet.ink import square
 from .outlines import Points, Side, straightened
 from .sheet import Sheet
 from .snapping import ink_offsets
 
 STRUCTURE_FROM = 112  # of 255; a little under half, since a gap in a wall does more harm than a bump
+WIDEST_CHINK_M = 0.14  # as beside a door: too short to be traced as a border, yet it would join two rooms
 SMALLEST_SPACE_M2 = 0.06
 SMALLEST_STRUCTURE_M2 = 0.016
 THINNEST_WALL_M = 0.025
@@ -18,6 +20,8 @@ BEYOND_EDGE = 24  # pixels by which spaces run on past the sheet, so that its ed
 
 def structure_mask(sheet: Sheet) -> Mask:
     mask = sheet.fine(sheet.structure) >= STRUCTURE_FROM
+    chink = square(WIDEST_CHINK_M * sheet.scale_of(mask)[0])
+    mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, chink).view(bool)
     pixel = 1 / sheet.scale_of(mask).prod()
     # Specks of structure go, and pinholes in it are filled. Their outlines run opposite ways.
     for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:

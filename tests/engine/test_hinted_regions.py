@@ -69,3 +69,11 @@ def test_any_hints_give_valid_polygons_that_cover_the_sheet(seed, grain, sharpne
     shapes = np.concatenate([result[name].geometry for name in ("rooms", "walls", "openings")])
     assert shapely.is_valid(shapes).all()
     assert shapely.area(shapes).sum() == pytest.approx(shapely.union_all(shapes).area, abs=1e-3)
+
+
+@pytest.mark.parametrize("pixels", [1, 2, 3])
+def test_a_chink_between_a_door_and_its_jamb_joins_no_rooms(pixels):
+    picture, hints = painted(two_rooms())
+    hints.probabilities[:, 216 : 216 + pixels, 245:260] = 0
+    hints.probabilities[PLANES.index("room"), 216 : 216 + pixels, 245:260] = 255
+    assert len(assemble(voted(picture, hints))["rooms"]) == 2
