@@ -20,8 +20,7 @@ BEYOND_EDGE = 24  # pixels by which spaces run on past the sheet, so that its ed
 
 def structure_mask(sheet: Sheet) -> Mask:
     mask = sheet.fine(sheet.structure) >= STRUCTURE_FROM
-    chink = square(WIDEST_CHINK_M * sheet.scale_of(mask)[0])
-    mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, chink).view(bool)
+    _close_chinks(mask, WIDEST_CHINK_M * sheet.scale_of(mask)[0])
     pixel = 1 / sheet.scale_of(mask).prod()
     # Specks of structure go, and pinholes in it are filled. Their outlines run opposite ways.
     for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -29,6 +28,18 @@ def structure_mask(sheet: Sheet) -> Mask:
         if -SMALLEST_STRUCTURE_M2 < area < SMALLEST_SPACE_M2:
             cv2.fillPoly(mask.view(np.uint8), [contour], int(area > 0))
     return mask
+
+
+def _close_chinks(mask: Mask, widest: float) -> None:
+    """In place. Of what a closing fills, only the pieces with floor on two sides: the rest would round off corners."""
+    closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, square(widest))
+    for contour in cv2.findContours(closed - mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, columns, rows = cv2.boundingRect(contour)
+        left, top = max(left - 2, 0), max(top - 2, 0)
+        window = np.s_[top : top + rows + 4, left : left + columns + 4]
+        piece = cv2.fillPoly(np.zeros_like(closed[window]), [contour], 1, offset=(-left, -top)) & closed[window]
+        if cv2.connectedComponents(cv2.dilate(piece, square(5)) & (1 - closed[window]))[0] > 2:
+            mask[window] |= piece.view(bool)
 
 
 def find_spaces(sheet: Sheet, structure: Mask) -> Geometries:

@@ -75,6 +75,8 @@ def test_exports_know_the_role_of_a_users_opening(role, ways, kind, tmp_path):
 
 @pytest.mark.parametrize("how", ["thicker", "thicker, and the room with it", "thinner"])
 def test_a_reshaped_wall_stays_so(how, result):
+    # A new scale may cut the plan anew, which would move other outlines a little.
+    run("digitize", result.with_suffix(".png"), "--pixels-per-metre", 70, "--output", result)
     layers = layers_of(result)
     regions, room = layers["regions"], max(layers["rooms"].geometry, key=shapely.area)
     walls = np.flatnonzero(regions["class"] == "wall")

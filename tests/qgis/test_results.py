@@ -136,8 +136,11 @@ def test_a_result_lies_over_a_pdf_that_is_loaded_as_a_layer(georeferenced, resul
 def test_a_region_that_is_reshaped_with_qgiss_tools_stays_so(load, result):
     regions = load("regions")
     wall = max(regions.getFeatures("\"class\" = 'wall'"), key=lambda one: one.geometry().area())
-    corner = min(wall.geometry().vertices(), key=lambda at: at.x() + at.y())  # clear of openings, which stay on top
-    pier = qgs.QgsGeometry.fromPointXY(qgs.QgsPointXY(corner)).buffer(30, 2)
+    openings = qgs.QgsGeometry.unaryUnion(
+        [one.geometry() for one in regions.getFeatures("\"class\" IN ('door', 'window')")]
+    )
+    corners = [qgs.QgsGeometry.fromPointXY(at) for at in wall.geometry().asMultiPolygon()[0][0]]
+    pier = max(corners, key=openings.distance).buffer(30, 2)  # an opening would stay on top of it
     regions.startEditing()
     regions.changeGeometry(wall.id(), wall.geometry().combine(pier).coerceToType(regions.wkbType())[0])
     processing.run("floorgraph:digitize", {"INPUT": str(result.with_suffix(".png")), "OUTPUT": str(result)})
