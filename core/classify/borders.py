@@ -8,13 +8,12 @@ import numpy as np
 from ..base import fields
 from ..geometry.arrays import Floats, Integers
 from ..geometry.coverage import Borders
-from ..graph.cells import CellGraph
+from ..graph.cells import SMALLEST_ROOM_M2, CellGraph
 from ..regions.border_notes import border_notes
 from .classifier import Classifier
 from .encoding import encode_cells
 
 VERDICTS = ("joined", "separate")
-SMALLEST_ROOM_M2 = 0.35  # a smaller cell that stood alone would be a hole in the floor
 
 
 def separation(cells: CellGraph, classifier: Classifier) -> Floats:

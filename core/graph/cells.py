@@ -14,6 +14,7 @@ from ..regions.border_notes import border_values
 from .graph import RegionGraph
 
 FLOOR_CLASSES = ("room", "porch", "outside", "void", "lift", "stair", "object", "swing")
+SMALLEST_ROOM_M2 = 0.35  # less is no room, so a cell this small joins a neighbour and leaves no hole in the floor
 ALIKE = 0.1  # cells whose areas differ by less than this share may be a row of like rooms
 
 

@@ -14,13 +14,13 @@ from ..geometry.ground import local_frame, moved
 from ..geometry.layers import Layer
 from ..geometry.plans import polygonal
 from ..graph.adjacency import usual_gap
+from ..graph.cells import SMALLEST_ROOM_M2
 from ..graph.graph import RegionGraph
 from ..regions.corrections import is_checked
 from ..regions.cuts import cut
 from .enclosures import Parts, find_parts
 from .nibs import without_nibs
 
-SMALLEST_ROOM_M2 = 0.35
 SMALLEST_SEALED_ROOM_M2 = 1.2  # less, with no way in, is a duct or a cupboard
 NARROWEST_ROOM_M = 0.3  # as 4A/P; less is a cavity in a wall
 NARROWEST_OPENING_M = 0.25
